@@ -14,6 +14,7 @@ from kit.checks.subjects.names import AWKWARD, awkward_names
 from kit.checks.subjects.subject import Family, renamed
 
 SEED = 0  # the one that students' checks use
+SMALL = 4_000  # characters of a case's text: about forty statements
 
 
 @dataclass(eq=False)
@@ -106,6 +107,8 @@ def awkward_cases(exercise: Implement, seed: int) -> list[Case]:
     found = [*traps, *chosen[:2], *chosen[:2]]  # one input twice, for an answer that remembers
     plain = [*chosen, *traps]
     found += _disguised(plain[:: 1 + len(plain) // exercise.most_disguised], fixed)
+    found += _varied([*chosen, *traps[: len(exercise.traps)]], subject.varied)
+    found += _varied(traps[len(exercise.traps) :], subject.varied // 3)
     for case in _disguised([*drawn, *wild], rng, layers=3):
         case.seeded = True
         found.append(case)
@@ -135,6 +138,19 @@ def _disguised(cases: list[Case], rng: Random, layers: int = 1) -> Iterator[Case
             if each is not original and each.valid:
                 yield each
                 break
+
+
+def _varied(cases: list[Case], wanted: int) -> Iterator[Case]:
+    """Cases a few small changes away from the small ones among these, spread evenly over them."""
+    small = [case for case in cases if len(case.text) < SMALL and case.valid]
+    for turn in range(wanted if small else 0):
+        case = original = small[turn * len(small) // wanted]
+        rng = Random(f"{case.exercise.name}/{turn}/{case.text}")
+        for _ in range(rng.randint(2, 5)):
+            other = case.of(case.exercise.subject.vary(case.specimen, rng))
+            case = other if other.valid else case
+        if case is not original:
+            yield case
 
 
 def _guarded(exercise: Implement) -> Iterator[Case]:

@@ -1,6 +1,6 @@
 """Mark answers that were written without sight of the checks, and count the verdicts.
 
-Usage: python tests/bench/answers.py [--seed N] [--show] [--only TEXT] [FILE.json ...]
+Usage: python tests/bench/answers.py [--seed N] [--show] [--quick] [--only TEXT] [FILE.json ...]
 
 A file holds a list of {exercise, kind, about, source}, where kind is "right", "wrong" or "slow".
 Whether a diagnosis is true is for a reader to say: each is printed beside the true mistake.
@@ -43,6 +43,7 @@ def main():
         "--only", default="", help="answers whose exercise, kind or mistake has this"
     )
     parser.add_argument("--show", action="store_true", help="print each report")
+    parser.add_argument("--quick", action="store_true", help="neither diagnose nor time")
     options = parser.parse_args()
     counts, seconds = Counter(), []
     for path in options.files or sorted(Path(__file__).with_name("answers").glob("*.json")):
@@ -51,8 +52,9 @@ def main():
             if options.only not in f"{name} {answer['kind']} {about}":
                 continue
             start = time.process_time()
-            cost = Cost.IGNORE if answer["kind"] == "wrong" else Cost.REMARK
-            report = mark(name, define(answer["source"], name), seed=options.seed, cost=cost)
+            cost = Cost.IGNORE if answer["kind"] == "wrong" or options.quick else Cost.REMARK
+            code = define(answer["source"], name)
+            report = mark(name, code, seed=options.seed, cost=cost, explain=not options.quick)
             seconds.append(time.process_time() - start)
             counts[found := verdict(answer, report)] += 1
             told = f"  => {report.mistake.name}" if report.mistake else ""

@@ -156,6 +156,7 @@ class DynamicCode(Functions):
     """A dynamic function that returns, whichever check fails. The generator's word is a shape."""
 
     count = 7
+    varied = 0
     traps: Sequence[Chosen] = dynamic_traps.TRAPS
     families: Sequence[Family] = (
         Family(sums, 220),

@@ -9,7 +9,7 @@ from typing import Any
 from kit import draw
 from kit.checks import behaviour
 from kit.checks.exercise import Chosen, Failure, Mistake, mistake
-from kit.checks.subjects import disguises, function_traps, shapes
+from kit.checks.subjects import disguises, function_traps, shapes, variations
 from kit.checks.subjects.function_traps import diamond, main
 from kit.checks.subjects.large_functions import conveyor, copied, idle, on_shape, relay
 from kit.checks.subjects.random_functions import any_function, random_function
@@ -203,6 +203,8 @@ class Functions(Subject[Function]):
     library of `behaviour.py`. The generator's words are a shape, then any features."""
 
     count = 8
+    varied = 60
+    changes = variations.IN_ANY_FORM
     size = 7  # source statements in a random one
     traps: Sequence[Chosen] = function_traps.ANY_FORM
     families: Sequence[Family] = _families(ssa=False)
@@ -236,6 +238,9 @@ class Functions(Subject[Function]):
         if not words:
             return self.normal(any_function(rng, self.size))
         return self.normal(random_function(rng, words[0], words[1:], self.size))
+
+    def vary(self, specimen: Function, rng: Random) -> Function:
+        return variations.varied(specimen, rng, self.changes)
 
     def unfit(self, specimen: Function) -> str | None:
         return behaviour.unfit(specimen)
@@ -279,6 +284,7 @@ class SsaFunctions(ReachableFunctions):
     """One in SSA. Text that is not in SSA is converted, so this needs chapter 4's pass."""
 
     traps: Sequence[Chosen] = (*function_traps.ANY_FORM, *function_traps.WITH_PHIS)
+    changes = variations.IN_SSA
     families: Sequence[Family] = _families(ssa=True)
     disguises = (*Functions.disguises, disguises.tangled, disguises.tangled)
     features = ReachableFunctions.features | _SSA_FEATURES

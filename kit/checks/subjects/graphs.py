@@ -9,7 +9,7 @@ from kit import draw
 from kit.checks.exercise import Args, Chosen, Failure, mistake
 from kit.checks.subjects import shapes
 from kit.checks.subjects.subject import Family, Subject, portions
-from kit.ir import Graph, Label, find_path, predecessors, reverse_postorder
+from kit.ir import Graph, Label, Names, find_path, predecessors, reverse_postorder
 
 SHAPES = ("acyclic", "loops", "irreducible")
 
@@ -140,6 +140,7 @@ class Graphs(Subject[Flow]):
     """A graph and its entry. The generator's words are a shape and, perhaps, "unreachable"."""
 
     count = 20
+    varied = 150
     into_the_entry = False  # whether an edge may lead there
     traps: Sequence[Chosen] = (
         "a",
@@ -186,6 +187,16 @@ class Graphs(Subject[Flow]):
         if not words:
             return random_graph(rng, rng.choice(SHAPES), rng.random() < 0.3, most=18)
         return random_graph(rng, words[0], "unreachable" in words)
+
+    def vary(self, specimen: Flow, rng: Random) -> Flow:
+        """An edge more or less, or a new node on an edge or at the end of one."""
+        graph, entry = specimen
+        source, target, new = *rng.choices(list(graph), k=2), Names(graph).fresh("v")
+        others = [each for each in graph[source] if each != target]
+        toggled = others if target in graph[source] else [*others, target]
+        detours = [{source: [*others, new], new: after} for after in ([target], [])]
+        change = rng.choice([{source: toggled}] * 4 + detours)
+        return shuffled(Flow(graph | change, entry), rng)
 
     def unfit(self, specimen: Flow) -> str | None:
         graph, entry = specimen

@@ -127,6 +127,7 @@ class Programs(Subject[Program]):
     The generator's words are those of `Functions`, and "recursive"."""
 
     count = 4
+    varied = 45
     functions: Functions = FUNCTIONS  # what each function is
     traps: Sequence[Chosen] = program_traps.TRAPS
     families: Sequence[Family] = (
@@ -156,6 +157,10 @@ class Programs(Subject[Program]):
         while self.unfit(program := self.normal(random_program(rng, words))):
             pass  # calls within loops took it past the budget
         return program
+
+    def vary(self, specimen: Program, rng: Random) -> Program:
+        function = rng.choice(list(specimen.functions.values()))
+        return Program(specimen.functions | {function.name: self.functions.vary(function, rng)})
 
     def unfit(self, specimen: Program) -> str | None:
         return behaviour.unfit(specimen, ssa=self.functions is SSA_FUNCTIONS)

@@ -21,6 +21,7 @@ class Subject(Generic[T]):
     """A kind of input, whose values are called specimens. Every exercise on it gets all of this."""
 
     count = 10  # random cases from each source of a criterion
+    varied = 0  # cases that are a few small changes away from a chosen one
     traps: Sequence[Chosen] = ()  # one that an exercise's contract rules out is left out there
     families: Sequence[Family] = ()
     disguises: Sequence[Callable[[T, Random], T]] = ()  # each gives a more awkward specimen
@@ -34,6 +35,10 @@ class Subject(Generic[T]):
     def make(self, rng: Random, *words: str) -> T | None:
         """A random specimen of the kind that the words name; with no words, of any kind."""
         return None
+
+    def vary(self, specimen: T, rng: Random) -> T:
+        """The specimen after one small change, which may leave it unfit."""
+        return specimen
 
     def unfit(self, specimen: T) -> str | None:
         """Why no answer has to handle this specimen, or None if it is a fair input."""
