@@ -85,3 +85,13 @@ def escapes(function: Function, owner: Var) -> bool:
             ):
                 return True
     return False
+
+
+def plainly_typed(function: Function) -> bool:
+    """Whether rule 3 can be read from the types. It does not say what `any` may hide."""
+    types = function.types()
+    members = {var for owner in allocations(function) for var in family(function, owner)}
+    calls = [s for s in function.statements() if s.op == "call" and members.intersection(s.args)]
+    return None not in types.values() and not any(
+        call.type == "any" or "any" in str([types[var] for var in call.args]) for call in calls
+    )

@@ -148,6 +148,7 @@ INSERT_FREES = Implement(
     UNFREED_FUNCTIONS,
     params=("function",),
     returns=Function,
+    valid=definitions.plainly_typed,
     judge=judges.judge_frees,
     gate=Criterion("straight code", 0, inputs.STRAIGHT),
     criteria=(
