@@ -105,6 +105,7 @@ def awkward_cases(exercise: Implement, seed: int) -> list[Case]:
     wild = [case_of(exercise, each, rng, precision) for each in specimens if each is not None]
 
     found = [*traps, *chosen[:2], *chosen[:2]]  # one input twice, for an answer that remembers
+    found += [case_of(exercise, each, fixed, precision) for each in subject.tiny()]
     plain = [*chosen, *traps]
     found += _disguised(plain[:: 1 + len(plain) // exercise.most_disguised], fixed)
     found += _varied([*chosen, *traps[: len(exercise.traps)]], subject.varied)

@@ -1,6 +1,8 @@
 """Flow graphs of bare nodes, as a subject."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
+from itertools import compress, product
 from random import Random
 from string import ascii_lowercase
 from typing import Any, NamedTuple
@@ -106,6 +108,44 @@ def _joined(sources: str, targets: str) -> Flow:
     return Flow(graph | {below[-1]: [above[0], "end"], "end": []}, "top")
 
 
+def _side_by_side(*names: str) -> Flow:
+    """A fork to these nodes, each with a successor that sorts first and one that sorts last."""
+    graph = {"top": list(names)} | {name: [f"0{i}", f"z{i}"] for i, name in enumerate(names)}
+    graph |= {f"0{i}": [names[i - 1]] for i in range(len(names))}
+    return Flow(graph | {f"z{i}": [] for i in range(len(names))}, "top")
+
+
+def _every_graph(nodes: str, edges: str) -> Iterator[Graph]:
+    """The graph of each subset of these edges."""
+    for kept in product([False, True], repeat=len(edges.split())):
+        chains = " ".join([*nodes, *compress(edges.split(), kept)])
+        yield sketch(chains).graph
+
+
+@cache
+def _tiny(into_the_entry: bool) -> list[Flow]:
+    """Every graph of up to three nodes, and every shape of four that has no self-loop."""
+    graphs = [*_every_graph("ab", "ab bb"), *_every_graph("abc", "ab ac bb bc cb cc")]
+    larger = [*_every_graph("abcd", "ab ac ad bc bd cb cd db dc")]
+    if into_the_entry:
+        graphs += _every_graph("ab", "aa ab ba bb")
+        larger += _every_graph("abc", "ab ac ba bb bc ca cb cc")
+    graphs += [each for each in larger if len(each) == 3 and len(reverse_postorder(each, "a")) == 3]
+    graphs += [each for each in larger if reverse_postorder(each, "a") == list("abcd")]
+    flows = {str(each): Flow(each, "a") for each in graphs}.values()
+    # The same graph again from another entry, for an answer that remembers by the graph alone.
+    twice = [sketch(edges).graph for edges in ("a b", "acd bdc", "abcd bd ca")]
+    return [*flows, *(Flow(graph, entry) for graph in twice for entry in "ab")]
+
+
+def _with_self_loops(flow: Flow, rng: Random) -> Flow:
+    graph = dict(flow.graph)
+    for node in graph:
+        if node != flow.entry and node not in graph[node] and rng.random() < 0.4:
+            graph[node] = [*graph[node], node]
+    return shuffled(Flow(graph, flow.entry), rng)
+
+
 def against_the_flow(shape: Callable[[int], Graph]) -> Callable[[int], Flow]:
     """A shape with its entry as the last key, and every other node before its predecessors."""
     return lambda size: Flow(dict(reversed(shape(size).items())), shapes.ENTRY)
@@ -129,10 +169,15 @@ def third_successor(failure: Failure) -> object:
     return shapes.widest(_seen(failure)) > 2
 
 
-@mistake("", "a join with more than two predecessors", passes=["abd acd", "abcb bd", "abcb ac"])
+@mistake(
+    "",
+    "a join with more than two predecessors",
+    fails=["ag abcf bdf bef af cg dg eg"],
+    passes=["abd acd", "abcb bd", "abcb ac", "abb bc", "abcd ad", "abcdcb ad"],
+)
 def third_predecessor(failure: Failure) -> object:
-    """The smallest failing input has a node with three predecessors or more. Does your code look
-    at all of them?"""
+    """Your code is right on small graphs whose joins have two predecessors, but not on one with
+    more. Does each of them count, wherever it is listed and whatever the others bring?"""
     return shapes.widest(predecessors(_seen(failure))) > 2
 
 
@@ -140,7 +185,7 @@ class Graphs(Subject[Flow]):
     """A graph and its entry. The generator's words are a shape and, perhaps, "unreachable"."""
 
     count = 20
-    varied = 150
+    varied = 120
     into_the_entry = False  # whether an edge may lead there
     traps: Sequence[Chosen] = (
         "a",
@@ -156,12 +201,19 @@ class Graphs(Subject[Flow]):
         "abcdb ac ad",  # a loop with three entries
         "abc ade xyzx yc zd",  # an unreachable loop, with two ways out
         "abc xx xb yb zb",
+        "abcdefgz gfedcbz",  # a loop left at both ends, which is slow to settle backwards
+        "adcbz bcdefgz gfed",
         "abcb ad",  # a loop with no way out
         "abcdc",  # and with no branch before it
         "ab xyy",  # or none that the entry reaches
-        _joined(
-            "a ab a.b a_b a-b a,b a>b", "c bc b.c b_c b-c b,c b>c"
-        ),  # pairs that spell the same
+        "abcee bde ef af",  # a join that heads a loop, inside a branch
+        "abcefe bde fg ag",
+        "abc ac s t u v w x y z",  # more nodes than edges
+        # Names that spell the same when joined, sorted or tidied.
+        _joined("a ab a.b a_b a-b a,b a>b", "c bc b.c b_c b-c b,c b>c"),
+        _side_by_side("a", "am", "a.m", "a_m", "a m", "a:m"),
+        _side_by_side("b1", "b01", "B1", "b1 ", "b.1", "1"),
+        _side_by_side("n" * 40 + "1", "n" * 40 + "2", "n", "n,m", "n-m", "n->m"),
         _joined("0 1 2 10 11", "-1 1.0 01 True None"),
         _joined("a A .a a. a:", "b B .b b. b:"),
         Flow({"a b": ["a", "b c"], "a": ["b c"], "b c": ["b"], "b": []}, "a b"),
@@ -174,7 +226,7 @@ class Graphs(Subject[Flow]):
         Family(against_the_flow(shapes.two_way_chain), 40),
         Family(against_the_flow(shapes.one_exit), 40),
     )
-    disguises: Sequence[Callable[[Flow, Random], Flow]] = (shuffled,)
+    disguises: Sequence[Callable[[Flow, Random], Flow]] = (shuffled, _with_self_loops)
     features: dict[str, Callable[..., object]] = {
         name: (lambda flow, test=test: test(*flow)) for name, test in shapes.FEATURES.items()
     }
@@ -187,6 +239,9 @@ class Graphs(Subject[Flow]):
         if not words:
             return random_graph(rng, rng.choice(SHAPES), rng.random() < 0.3, most=18)
         return random_graph(rng, words[0], "unreachable" in words)
+
+    def tiny(self) -> Iterable[Flow]:
+        return _tiny(self.into_the_entry)
 
     def vary(self, specimen: Flow, rng: Random) -> Flow:
         """An edge more or less, or a new node on an edge or at the end of one."""
@@ -241,8 +296,8 @@ class AnyGraphs(Graphs):
     """One in which edges may lead to the entry too."""
 
     into_the_entry = True
-    traps = (*Graphs.traps, "aa", "aab", "aba ac", "abca bd", "ab ca", "a b c")
-    disguises = (shuffled, _back_to_the_entry)
+    traps = (*Graphs.traps, "aa", "aab", "aba ac", "abca bd", "ab ca")
+    disguises = (*Graphs.disguises, _back_to_the_entry)
     features = Graphs.features | {"an edge to the entry": lambda f: predecessors(f.graph)[f.entry]}
 
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, product
 from random import Random
 
 from kit.checks.subjects.subject import Family, Subject
-from kit.ir import TERMINATORS, Instr, Label
+from kit.ir import OPS, TERMINATORS, Instr, Label
 
 Listing = list[Label | Instr]
 LEVELS = ("tidy", "falling", "unlabelled", "awkward")
@@ -75,6 +75,17 @@ def _many_blocks(size: int) -> Listing:
     return sketch_listing(" ".join(f"n{i}: {i} >n{i} {i} ret" for i in range(size)))
 
 
+def _every_opcode() -> Listing:
+    """Each opcode at the start of a block, after a terminator and at the end of a block."""
+    listing: Listing = []
+    for name, op in OPS.items():
+        if name not in (*TERMINATORS, "const"):
+            args, result = ["x", "y"][: len(op.takes or "")], ("x", "any") if op.gives else ()
+            instr = Instr(name, *result, args=args, funcs=["f"] * (name == "call"))
+            listing += [name, instr, Instr("ret"), instr]
+    return listing
+
+
 def _doubled(listing: Listing, rng: Random) -> Listing:
     """Some instructions twice in a row."""
     return [
@@ -87,11 +98,15 @@ def _doubled(listing: Listing, rng: Random) -> Listing:
 class Listings(Subject[Listing]):
     """No label is defined twice, and each one named is defined. A generator's word is a level."""
 
-    count = 25
+    count = 20
+    varied = 45
     traps = (
         "ret", "ret,x", "a:", "a: c: d:", ">a a:", "nop nop", "call,x call,x print,x,y,z",
         "a: ret ret ret", "a: >c >c c: ret,x", "a: 1 1 ret 1 1 ret c:", "ret 1 c: ret 2",
         "a: >c,a c:", "a: >a,a", "a: c: >a", "a: c: >c", "a: ret >a", "a: >c c: ret 1 >c,a",
+        "a: 1 c: 1", "a: 1 ret c: 1 ret d: 1", "a: 0 c: 1 ret 1", "a: >d c: >d d: >c",
+        "x: print,x p: >x,p f: call,x", "ret: 1 jmp: >br br: >ret,jmp", "0: 1 1: ret 2 >0",
+        _every_opcode(),
     )  # fmt: skip
     families = (Family(_many_blocks, 120),)
     disguises = (_doubled,)
@@ -114,6 +129,19 @@ class Listings(Subject[Listing]):
 
     def make(self, rng: Random, *words: str) -> Listing:
         return random_listing(rng, LEVELS.index(words[0] if words else rng.choice(LEVELS[2:])))
+
+    def tiny(self) -> Iterable[Listing]:
+        for length in 1, 2, 3:
+            for words in product([":", "nop", "ret", ">a", ">c"], repeat=length):
+                labels = iter("acd")
+                yield sketch_listing(" ".join(next(labels) + w if w == ":" else w for w in words))
+
+    def vary(self, specimen: Listing, rng: Random) -> Listing:
+        """An item more or less, or one in another's place. A new one may equal an old one."""
+        a, b = rng.choices([*_labels(specimen), "a"], k=2)
+        new = rng.choice([*sketch_listing(f"a: k: >{a} >{a},{b} ret ret,x 0"), *specimen[-6:]])
+        at = rng.randint(0, len(specimen))
+        return specimen[:at] + [new] * (rng.random() < 0.8) + specimen[at + rng.randint(0, 1) :]
 
     def unfit(self, specimen: Listing) -> str | None:
         labels = _labels(specimen)

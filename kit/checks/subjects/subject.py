@@ -36,6 +36,10 @@ class Subject(Generic[T]):
         """A random specimen of the kind that the words name; with no words, of any kind."""
         return None
 
+    def tiny(self) -> Iterable[T]:
+        """All the smallest specimens. They share their names, which shows up a careless cache."""
+        return ()
+
     def vary(self, specimen: T, rng: Random) -> T:
         """The specimen after one small change, which may leave it unfit."""
         return specimen
