@@ -1,6 +1,7 @@
 """An exercise's cases: each criterion's own, and the awkward ones that its subject adds."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
@@ -107,10 +108,10 @@ def awkward_cases(exercise: Implement, seed: int) -> list[Case]:
     found = [*traps, *chosen[:2], *chosen[:2]]  # one input twice, for an answer that remembers
     found += [case_of(exercise, each, fixed, precision) for each in subject.tiny()]
     plain = [*chosen, *traps]
-    found += _disguised(plain[:: 1 + len(plain) // exercise.most_disguised], fixed)
+    found += _disguised(plain[:: 1 + len(plain) // exercise.most_disguised])
     found += _varied([*chosen, *traps[: len(exercise.traps)]], subject.varied)
     found += _varied(traps[len(exercise.traps) :], subject.varied // 3)
-    for case in _disguised([*drawn, *wild], rng, layers=3):
+    for case in _disguised([*drawn, *wild], layers=3):
         case.seeded = True
         found.append(case)
     return [case for case in [*found, *_large(exercise, fixed), *_guarded(exercise)] if case.valid]
@@ -120,16 +121,20 @@ def _always_precise(exercise: Implement) -> bool:
     return not exercise.heuristic and any(each.precision for each in exercise.criteria)
 
 
-def _disguised(cases: list[Case], rng: Random, layers: int = 1) -> Iterator[Case]:
+def _luck(case: Case, turn: int) -> Random:
+    """Each case has its own, so that adding one does not change what becomes of the others."""
+    return Random(f"{case.exercise.name}/{turn}/{case.text}")
+
+
+def _disguised(cases: list[Case], layers: int = 1) -> Iterator[Case]:
     """Each case under awkward names and some disguises. A few cases take more than one turn."""
     turns = max(len(cases), 4 * len(AWKWARD)) if cases else 0
     for turn in range(turns):
         original = fair = case = cases[turn % len(cases)]
         if not case.valid:
             continue
-        disguises = case.exercise.subject.disguises
-        first = disguises[turn % len(disguises) :][:1] if disguises else []
-        for disguise in [*first, *rng.sample(disguises, min(layers - 1, len(disguises)))]:
+        disguises, rng = case.exercise.subject.disguises, _luck(case, turn // len(cases))
+        for disguise in rng.sample(disguises, min(layers, len(disguises))):
             fair = case if case.valid else fair
             case = fair.of(disguise(fair.specimen, rng))
         # To ask whether a case is valid may mean running it, so the last layer waits for its names.
@@ -144,9 +149,11 @@ def _disguised(cases: list[Case], rng: Random, layers: int = 1) -> Iterator[Case
 def _varied(cases: list[Case], wanted: int) -> Iterator[Case]:
     """Cases a few small changes away from the small ones among these, spread evenly over them."""
     small = [case for case in cases if len(case.text) < SMALL and case.valid]
+    turns = Counter[Case]()
     for turn in range(wanted if small else 0):
         case = original = small[turn * len(small) // wanted]
-        rng = Random(f"{case.exercise.name}/{turn}/{case.text}")
+        rng = _luck(case, turns[case])
+        turns[case] += 1
         for _ in range(rng.randint(2, 5)):
             other = case.of(case.exercise.subject.vary(case.specimen, rng))
             case = other if other.valid else case

@@ -24,6 +24,7 @@ def collisions(passed: Iterable[tuple[Case, Json]]) -> Iterator[Case]:
     distinct = {case.text: (case, output) for case, output in passed if not case.family}
     results = [distinct[text] for text in sorted(distinct, key=len)]
     yield from islice(_with_rare_names(results), MOST)
+    yield from islice(_with_names_added(results), MOST)
     # The smallest make the best witnesses, but have too few names to give away.
     spread = [*results[:4], *results[4 :: len(results) // MOST + 1]]
     clashes = (with_invented_names(case, decode(output), tries=2) for case, output in spread)
@@ -32,12 +33,32 @@ def collisions(passed: Iterable[tuple[Case, Json]]) -> Iterator[Case]:
 
 def with_invented_names(case: Case, output: Any, tries: int) -> Iterator[Case]:
     """The case again, already holding the names that the answer made up for it."""
-    invented = sorted(_strings(output) - _strings(case.args)) if case.names else []
-    invented = [name for name in invented if _NAME.fullmatch(name)]
+    invented = _invented(case, output)
     spaces = [[name for name in space if name not in case.invented] for space in case.names]
     if invented:
         for new in islice(colliding_names(spaces, invented, Random(case.text)), tries):
             yield from _clash(case, new)
+
+
+def _invented(case: Case, output: Any) -> list[str]:
+    found = sorted(_strings(output) - _strings(case.args)) if case.names else []
+    return [name for name in found if _NAME.fullmatch(name)]
+
+
+def _with_names_added(results: Iterable[tuple[Case, Json]]) -> Iterator[Case]:
+    """For each pattern of made-up name, the two smallest cases that show it, holding those too."""
+    seen = Counter[str]()
+    for case, sent in results:
+        invented = _invented(case, decode(sent))
+        known = {word for space in case.names for name in space for word in _WORD.findall(name)}
+        patterns = {" ".join(sorted({*_WORD.findall(name)} - known)) for name in invented}
+        if patterns := {each for each in patterns if seen[each] < 2}:
+            seen.update(patterns)
+            for specimen in case.exercise.subject.holding(case.specimen, invented[:20]):
+                clash = case.of(specimen)
+                clash.precision, clash.invented = False, case.invented.union(invented)
+                if clash.valid:
+                    yield clash
 
 
 def _with_rare_names(results: Iterable[tuple[Case, Json]]) -> Iterator[Case]:

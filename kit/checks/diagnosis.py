@@ -1,19 +1,24 @@
 """Naming the mistake behind a failure, by experiment. A false name is worse than none."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
+from itertools import islice
 from random import Random
+from typing import Any
 
-from kit.checks.cases import SEED, Case, case_of, cases_of, under_unseen_names
+from kit.checks.cases import SEED, Case, awkward_cases, case_of, cases_of, under_unseen_names
 from kit.checks.codec import decode
 from kit.checks.collisions import with_invented_names
-from kit.checks.exercise import Chosen, Failure, Implement, Mistake
+from kit.checks.exercise import Chosen, Failure, Flaw, Implement, Mistake
 from kit.checks.reference import is_withheld
 from kit.checks.runner import Runner
 from kit.checks.subjects.names import plain_names
 from kit.checks.trial import EXHAUSTED, Trial, try_case
+
+WITNESSES = 4  # further failing cases on which a cure is tried
 
 STATE = Mistake(
     "something kept from an earlier call",
@@ -28,13 +33,14 @@ COLLISION = Mistake(
 SPELLING = Mistake(
     "the result depends on how names are spelt",
     "With other names, of one letter each, this same input passes. A name may be any string. Look "
-    "for one that is split into letters, searched, joined to another, compared with `is`, or "
-    "expected to mean something.",
+    "for one that is split into letters, searched, joined to another, compared with `is`, "
+    "expected to mean something, or taken to be free for your own use.",
 )
 ORDER = Mistake(
     "the result depends on the order of listing",
     "This same input passes when everything is listed in the order of the flow. Blocks, keys and "
-    "the inputs of a phi may come in any order.",
+    "the inputs of a phi may come in any order. Look for an order that is taken for granted, or "
+    "for a loop that stops early or keeps only the first or last thing that it meets.",
 )
 DEPTH = Mistake(
     "right only up to some size",
@@ -84,45 +90,80 @@ def diagnose(runner: Runner, first: Trial, shrunk: Trial, seconds: float) -> Mis
     exercise, subject = case.exercise, case.exercise.subject
     if shrunk.imprecise and is_withheld(exercise):  # no experiment can be judged
         return only([each for each in exercise.mistakes if shows(each, shrunk.failure)])
+    trials = _Experiments(runner, shrunk, seconds / 10)
 
-    def outcome(other: Case) -> Failure | None:
-        other = other.of(other.specimen)
-        other.precision = shrunk.imprecise
-        return try_case(runner, other, seconds / 10).failure
-
-    def confirmed(mistake: Mistake) -> bool:
-        fails, passes = (_chosen(exercise, mistake, failing) for failing in (True, False))
-        if not all(shows(mistake, outcome(each)) for each in fails):
-            return False
-        return cured_by(
-            [*passes, *([case.of(mistake.cure(case.specimen))] if mistake.cure else [])]
-        )
-
-    def cured_by(others: Iterable[Case]) -> bool:
-        return all(each.valid and not outcome(each) for each in others)
-
-    def known(*failures: Failure | None) -> list[Mistake]:
-        seen = [m for m in exercise.mistakes if all(shows(m, each) for each in failures)]
-        return list(filter(confirmed, seen))
-
-    def collides() -> bool:
-        plain = case.renamed(plain_names(case.names))
-        output = decode(try_case(runner, plain, seconds / 10).output)
-        return any(map(outcome, with_invented_names(plain, output, tries=6)))
+    def known(mistakes: Sequence[Mistake], *failures: Failure | None) -> list[Mistake]:
+        seen = [m for m in mistakes if all(shows(m, each) for each in failures)]
+        return list(filter(trials.confirm, seen))
 
     spelt = any(len(name) > 1 for space in case.names for name in space) and not case.family
-    if spelt and cured_by(case.renamed(plain_names(case.names, Random(n))) for n in range(8)):
+    if spelt and trials.all_pass(
+        case.renamed(plain_names(case.names, Random(n))) for n in range(8)
+    ):
         # A chapter's mistake can be about names only if cases with such names isolate it.
-        own = only([mistake for mistake in known(shrunk.failure) if mistake.fails])
-        return own or (COLLISION if case.invented or collides() else SPELLING)
-    if found := known(first.failure, shrunk.failure):
+        own = only([each for each in known(exercise.mistakes, shrunk.failure) if each.fails])
+        return own or (COLLISION if trials.names_collide() else SPELLING)
+    if found := known(exercise.mistakes, first.failure, shrunk.failure):
         return only(found)
     tidy = case.of(subject.in_order(case.specimen))
-    if tidy.text != case.text and cured_by([tidy]):
-        return ORDER
+    if tidy.text != case.text and trials.all_pass([tidy]):
+        return ORDER if trials.others_are_cured(subject.in_order) else None
     if case.family and len(case.text) > len(case_of(exercise, case.family.make(4), Random(0)).text):
         return DEPTH
-    return only([m for m in subject.mistakes if shows(m, shrunk.failure) and confirmed(m)])
+    return only(list(filter(trials.explains_all, known(subject.mistakes, shrunk.failure))))
+
+
+class _Experiments:
+    """More calls of an answer, judged as its shrunk case was."""
+
+    def __init__(self, runner: Runner, shrunk: Trial, seconds: float) -> None:
+        self.runner, self.seconds = runner, seconds
+        self.case, self.precision = shrunk.case, shrunk.imprecise
+
+    def failure(self, case: Case) -> Failure | None:
+        if case.precision != self.precision or case.guarded:
+            case = replace(case, precision=self.precision, guarded=False, accepted=set())
+        return try_case(self.runner, case, self.seconds).failure
+
+    def all_pass(self, cases: Iterable[Case]) -> bool:
+        return all(each.valid and not self.failure(each) for each in cases)
+
+    def confirm(self, mistake: Mistake) -> bool:
+        """Whether the cases that isolate it fail with its sign, and their near twins pass."""
+        case = self.case
+        fails, passes = (_chosen(case.exercise, mistake, failing) for failing in (True, False))
+        cured = [case.of(mistake.cure(case.specimen))] if mistake.cure else []
+        isolated = all(shows(mistake, self.failure(each)) for each in fails)
+        return isolated and self.all_pass([*passes, *cured])
+
+    def explains_all(self, mistake: Mistake) -> bool:
+        """Whether the answer fails only where the input has what a subject's mistake is about."""
+
+        def has_it(case: Case) -> bool:
+            return shows(mistake, Failure(case.args, None, Flaw("", ""), case.specimen))
+
+        if any(not has_it(each) and self.failure(each) for each in self._others()):
+            return False
+        return not mistake.cure or self.others_are_cured(mistake.cure)
+
+    def others_are_cured(self, cure: Callable[[Any], Any]) -> bool:
+        """Whether what made the shrunk case pass does so for the next few that fail."""
+        failing = islice(filter(self.failure, self._others()), WITNESSES)
+        twins = (each.of(cure(each.specimen)) for each in failing)
+        return self.all_pass(each for each in twins if each.valid)
+
+    def names_collide(self) -> bool:
+        """Whether it passes under long names of no meaning, but not under its own."""
+        case, names = self.case, plain_names(self.case.names)
+        if self.failure(case.renamed({old: f"{new}qz{new}" for old, new in names.items()})):
+            return False
+        plain = case.renamed(names)
+        output = decode(try_case(self.runner, plain, self.seconds).output)
+        clashes = with_invented_names(plain, output, tries=6)
+        return bool(case.invented) or any(map(self.failure, clashes))
+
+    def _others(self) -> list[Case]:
+        return [each for each in awkward_cases(self.case.exercise, SEED) if not each.family]
 
 
 @cache

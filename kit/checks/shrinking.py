@@ -92,6 +92,8 @@ class _Shrinker:
         before = case = self.best.case
         self.take(case.of(case.exercise.subject.in_order(case.specimen)))
         case = self.best.case
+        self.take(case.of(case.exercise.subject.plain(case.specimen)))
+        case = self.best.case
         plain = plain_names(case.names)
         if not plain or all(old == new for old, new in plain.items()):
             return self.best.case is not before

@@ -1,5 +1,6 @@
 """Ways to make a function more awkward. Each returns a copy, which runs for as long as before."""
 
+from collections.abc import Iterator, Sequence
 from random import Random
 
 from kit.ir import (
@@ -155,3 +156,21 @@ def tangled(function: Function, rng: Random) -> Function:
     for label, phi in phis:
         phi.inputs = {pred: available(pred) for pred in preds[label]}
     return function
+
+
+def holding(function: Function, names: Sequence[str]) -> Iterator[Function]:
+    """With these names on unread parameters; on variables live throughout; on blocks at the end."""
+    unread = function.copy()
+    unread.params |= dict.fromkeys(names, "int")
+    yield unread
+    live, late = function.copy(), function.copy()
+    live.blocks[live.entry].body[:0] = [Instr("const", var, "int", value=77) for var in names]
+    exits = [label for label, block in function.blocks.items() if not block.successors]
+    for label in exits:
+        live.blocks[label].body.append(Instr("print", args=list(names)))
+    yield live
+    for label in exits[-1:]:
+        for name in names:
+            ending, late.blocks[label].terminator = late.blocks[label].terminator, jump(name)
+            late.blocks[label := name] = Block(name, body=[Instr("print")], terminator=ending)
+        yield late

@@ -14,7 +14,8 @@ from kit.checks.exercise import Chosen
 from kit.checks.subjects import disguises, dynamic_traps
 from kit.checks.subjects.dynamic_runs import runs
 from kit.checks.subjects.dynamic_traps import belt, sums
-from kit.checks.subjects.functions import SSA_FUNCTIONS, Functions, both_arms, phis
+from kit.checks.subjects.function_mistakes import both_arms
+from kit.checks.subjects.functions import SSA_FUNCTIONS, Functions, phis
 from kit.checks.subjects.random_dynamic import KINDS, SHAPES, random_source
 from kit.checks.subjects.smaller_functions import smaller_functions
 from kit.checks.subjects.subject import Family

@@ -64,6 +64,7 @@ _VERSIONS = [f"a{mark}{n}" for mark in (".", "_", "") for n in range(3)]
 # These have no phis. A subject in SSA converts them.
 ANY_FORM = (
     "@main { }",
+    "@main(unused: int, idle: int) { }",
     "@main(unused: int, idle: float) { nop; nop; }",
     "@twice(a: int): int { x: int = add a a; ret x; }",
     "@choose(p: bool, f: float): float { br p .l .r; .l: ret f; .r: g: float = fmul f f; ret g; }",
@@ -109,6 +110,15 @@ ANY_FORM = (
     # Equal statements, in one block and in the next; a parameter that is assigned before any use.
     main(".top: print a; print a; .entry: print a; .y: print a;"),
     main("a: int = add b b; br p .x .y; .x: b: int = id b; .y: print b;"),
+    # Equal instructions with something between them, and equal branches in two blocks.
+    main("x: int = add a b; print a; y: int = id x; print a; print y; print a;"),
+    main("br p .l .r; .l: br q .x .y; .r: a: int = id b; br q .x .y; .x: print a; .y: print b;"),
+    # Edges whose two labels spell the same when they are joined, where values meet.
+    *(
+        main(f"""br p .u .u{x}v; .u: a: int = id b; br q .v{x}w .w; .u{x}v: br q .w .v{x}w;
+            .w: print a; ret; .v{x}w: print a a;""")
+        for x in "._"
+    ),
     # Memory, with pointers that meet.
     main("""two: int = const 2; m: ptr<int> = alloc two; store m a; one: int = const 1;
         k: ptr<int> = ptradd m one; store k b; br p .l .j; .l: k: ptr<int> = id m;
@@ -166,6 +176,21 @@ WITH_PHIS = (
     # Phis whose type is not that of their inputs, or is not stated.
     main(""".top: br p .l .j; .l: print p; .j: x: any = phi a .top a .l; y = phi f .top f .l;
         z: any = phi a .top f .l; .k: w: int = phi x .j; print w y z;"""),
+    # A phi that is its own first input, three that take turns, and twins.
+    loop("x: int = phi x .loop a .top; y: int = phi j .loop a .top;", "print x y;", ""),
+    loop(
+        "x: int = phi a .top y .loop; y: int = phi b .top z .loop; z: int = phi one .top x .loop;",
+        "print x y z;",
+        "",
+    ),
+    main(""".top: br p .l .j; .l: print p; .j: x: int = phi a .top b .l; y: int = phi a .l b .top;
+        z: int = phi a .top b .l; print x y z;"""),
+    # Phis of nothing but `undef`s, of two zeros, and one that only `ret` reads.
+    main(""".top: br p .l .r; .l: u: int = undef; .m: w: int = phi u .l; jmp .j; .r: v: int = undef;
+        .j: x: int = phi w .m v .r; br q .n .k; .n: .k: y: int = phi x .j a .n; print a;"""),
+    main(""".top: u: float = const 0.0; v: float = const -0.0; br p .l .j;
+        .l: .j: x: float = phi u .top v .l; print x;"""),
+    "@f(a: int): int { .top: jmp .m; .m: x: int = phi a .top; ret x; }",
     # Two branches to one block, whose phi wants another variable from each.
     main(""".top: br p .j .m; .m: br q .j .n; .n: print a;
         .j: x: int = phi a .top b .m a .n; print x;"""),

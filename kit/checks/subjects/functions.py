@@ -8,9 +8,15 @@ from typing import Any
 
 from kit import draw
 from kit.checks import behaviour
-from kit.checks.exercise import Chosen, Failure, Mistake, mistake
+from kit.checks.exercise import Chosen, Mistake
 from kit.checks.subjects import disguises, function_traps, shapes, variations
-from kit.checks.subjects.function_traps import diamond, main
+from kit.checks.subjects.function_mistakes import (
+    MISTAKES,
+    doubled_targets,
+    is_loosely_typed,
+    is_wide,
+    plainly_typed,
+)
 from kit.checks.subjects.large_functions import conveyor, copied, idle, on_shape, relay
 from kit.checks.subjects.random_functions import any_function, random_function
 from kit.checks.subjects.smaller_functions import smaller_functions
@@ -19,11 +25,9 @@ from kit.ir import (
     Function,
     Phi,
     is_ssa,
-    label_names,
     predecessors,
     remove_unreachable,
     reverse_postorder,
-    split_edge,
 )
 
 Features = dict[str, Callable[[Function], object]]
@@ -53,22 +57,9 @@ def rename_function(function: Function, new: Mapping[str, str]) -> Function:
     return function
 
 
-def _doubled_targets(function: Function) -> list[str]:
-    endings = (block.terminator.labels for block in function.blocks.values())
-    return [labels[0] for labels in endings if len(set(labels)) < len(labels)]
-
-
-def _is_wide(function: Function) -> bool:
-    return any(len(each.args) > 2 for each in function.statements() if each.op != "phi")
-
-
 def _confusable(function: Function) -> bool:
     values = [each.value for each in function.statements() if each.op == "const"]  # type: ignore
     return len(set(values)) < len(set(map(repr, values)))
-
-
-def _loosely_typed(function: Function) -> bool:
-    return bool({"any", None} & {*function.types().values()})
 
 
 def _ops(function: Function) -> set[str]:
@@ -81,14 +72,14 @@ _FEATURES: Features = {
         for name, test in shapes.FEATURES.items()
         if name != "three successors"
     },
-    "both arms to one block": _doubled_targets,
-    "three operands": _is_wide,
+    "both arms to one block": doubled_targets,
+    "three operands": is_wide,
     "every type": lambda code: {*code.types().values()} >= {*disguises.CONFUSABLE},
     "values that Python confuses": _confusable,
     "a call": lambda code: "call" in _ops(code),
     "a division": lambda code: "div" in _ops(code),
     "memory": lambda code: "load" in _ops(code),
-    "a type that is `any` or unstated": _loosely_typed,
+    "a type that is `any` or unstated": is_loosely_typed,
     "a returned value": lambda code: code.type,
     "a label named like a variable": lambda code: code.blocks.keys() & code.types().keys(),
     "the same twice in a row": lambda code: any(
@@ -102,81 +93,12 @@ _SSA_FEATURES: Features = {
         a.dest in b.args for block in code.blocks.values() for a, b in pairwise(block.phis)
     ),
     "both arms to a block with phis": lambda code: any(
-        code.blocks[label].phis for label in _doubled_targets(code)
+        code.blocks[label].phis for label in doubled_targets(code)
     ),
     "an `undef` that is no int": lambda code: any(
         each.op == "undef" and each.type != "int" for each in code.statements()
     ),
 }
-
-
-# A loop of one block, whose old value is read after it; and the same loop in two blocks.
-_SELF_LOOP, _TWO_BLOCK_LOOP = (
-    main(f"""one: int = const 1; i: int = const 3; .h: old: int = id i; {middle}
-        i: int = sub i one; more: bool = ge i one; br more .h .e; .e: print old;""")
-    for middle in ("", ".m:")
-)
-
-
-def _with_latches(function: Function) -> Function:
-    """Each block that is its own successor gets there by way of a new one."""
-    function, labels = function.copy(), label_names(function)
-    for label, successors in function.graph().items():
-        if label in successors:
-            split_edge(function, label, label, labels.fresh("latch"))
-    return function
-
-
-@mistake("", "a block that is its own successor", passes=[_TWO_BLOCK_LOOP], cure=_with_latches)
-def self_loop(failure: Failure) -> object:
-    """The smallest failing input has a block with an edge to itself. It is one of its own
-    predecessors, and its phis have an input from it."""
-    return shapes.has_self_loop(failure.specimen.graph())
-
-
-@mistake("", "a branch with both arms to one block", passes=[_SELF_LOOP])
-def both_arms(failure: Failure) -> object:
-    """The smallest failing input has a branch that names one label twice. Both labels matter, but
-    the two arms are a single edge, and a phi has one input for it."""
-    return _doubled_targets(failure.specimen)
-
-
-@mistake(
-    "",
-    "only the first operands looked at",
-    fails=[main("x: int = add a a; y: int = id x; y2: int = id y; print a a a y2;")],
-    passes=[main("x: int = add a a; y: int = id x; y2: int = id y; print y2;")],
-)
-def first_operands(failure: Failure) -> object:
-    """A `print` or a `call` may have any number of operands."""
-    return _is_wide(failure.specimen)
-
-
-@mistake(
-    "", "a join with more than two predecessors", passes=[diamond("a: int = id b;", "", "print a;")]
-)
-def third_predecessor(failure: Failure) -> object:
-    """The smallest failing input has a block with three predecessors or more. Does your code
-    look at all of them?"""
-    return shapes.widest(predecessors(failure.specimen.graph())) > 2
-
-
-@mistake("", "an `undef` treated as special", passes=[diamond("a: int = id b;", "", "print a;")])
-def undef_apart(failure: Failure) -> object:
-    """The smallest failing input has an `undef`. It assigns its variable as any other instruction
-    does, and the value may be copied."""
-    return "undef" in _ops(failure.specimen)
-
-
-@mistake(
-    "",
-    "a type that is `any`, or not stated",
-    passes=[diamond("p: bool = not p; a: int = id b;", "", "print a p;")],
-)
-def loose_type(failure: Failure) -> object:
-    """The smallest failing input has a variable without one plain type. A type may be `any` or
-    `None`, and `function.types()` says `any` of a variable that is given several."""
-    return _loosely_typed(failure.specimen)
 
 
 def _families(ssa: bool) -> tuple[Family, ...]:
@@ -218,14 +140,7 @@ class Functions(Subject[Function]):
         disguises.upside_down,
     )
     features = _FEATURES
-    mistakes: Sequence[Mistake] = (
-        self_loop,
-        both_arms,
-        first_operands,
-        third_predecessor,
-        undef_apart,
-        loose_type,
-    )
+    mistakes: Sequence[Mistake] = MISTAKES
 
     def normal(self, function: Function) -> Function:
         """A function of any form, made a specimen. It may be edited."""
@@ -254,6 +169,9 @@ class Functions(Subject[Function]):
     def rename(self, specimen: Function, new: Mapping[str, str]) -> Function:
         return rename_function(specimen, new)
 
+    def holding(self, specimen: Function, names: Sequence[str]) -> Iterable[Function]:
+        return disguises.holding(specimen, names)
+
     def in_order(self, specimen: Function) -> Function:
         tidy = specimen.copy()
         order = [*reverse_postorder(tidy.graph(), tidy.entry), *tidy.blocks]
@@ -262,6 +180,9 @@ class Functions(Subject[Function]):
             for phi in tidy.blocks[label].phis:
                 phi.inputs = {pred: phi.inputs[pred] for pred in preds}
         return tidy
+
+    def plain(self, specimen: Function) -> Function:
+        return plainly_typed(specimen)
 
     def draw(self, specimen: Function, **overlays: Any) -> Any:
         return draw.cfg(specimen, **overlays)

@@ -7,7 +7,8 @@ from random import Random
 from kit.checks import behaviour
 from kit.checks.exercise import Chosen, Flaw
 from kit.checks.subjects import disguises, memory_traps, shapes
-from kit.checks.subjects.functions import SSA_FUNCTIONS, SsaFunctions, both_arms, loose_type, phis
+from kit.checks.subjects.function_mistakes import both_arms, loose_type
+from kit.checks.subjects.functions import SSA_FUNCTIONS, SsaFunctions, phis
 from kit.checks.subjects.large_functions import on_shape
 from kit.checks.subjects.random_functions import SHAPES
 from kit.checks.subjects.random_memory import FEATURES, random_memory, with_frees

@@ -60,8 +60,16 @@ class Subject(Generic[T]):
         found: T = renamed(specimen, new)
         return found
 
+    def holding(self, specimen: T, names: Sequence[str]) -> Iterable[T]:
+        """The specimen with these names added, in each place where they may be overlooked."""
+        return ()
+
     def in_order(self, specimen: T) -> T:
         """The same specimen, listed as a tidy programmer would list it."""
+        return specimen
+
+    def plain(self, specimen: T) -> T:
+        """One of the same size with nothing odd in its details, for shrinking to try."""
         return specimen
 
     def split(self, chosen: Chosen) -> tuple[T, Args | None]:

@@ -255,21 +255,18 @@ def reassigned(function: Function, rng: Random) -> None:
 
 
 def returning(function: Function, rng: Random) -> None:
-    """It returns a value: where it can, the one that it printed last."""
-    if function.type:
-        return
+    """It returns a value: where it can, one that it printed last, which `ret` alone then reads."""
     exits = [block for block in function.blocks.values() if not block.successors]
-    types = function.types()
-    last = {b.label: b.body[-1].args[-1] for b in exits if b.body and b.body[-1].args}
-    function.type = next((types.get(var) for var in last.values()), None) or "int"
-    for block in exits:
-        if block.body and block.body[-1].op == "print" and block.label in last:
-            if types.get(last[block.label]) == function.type:
-                block.terminator = Instr("ret", args=[block.body[-1].args.pop()])
-                block.body = block.body if block.body[-1].args else block.body[:-1]
-                continue
-        var = _operand(function, rng, _end_of(function, block.label), function.type)
-        block.terminator = Instr("ret", args=[var])
+    for block in [] if function.type else exits:
+        last, types = block.body[-1] if block.body else block.terminator, function.types()
+        shown = last.args[-1:] if last.op == "print" else []
+        function.type = function.type or next(map(types.get, shown), None) or "int"
+        if [*map(types.get, shown)] == [function.type]:
+            last.args.pop()
+            block.body = block.body if last.args else block.body[:-1]
+        else:
+            shown = [_operand(function, rng, _end_of(function, block.label), function.type)]
+        block.terminator = Instr("ret", args=shown)
 
 
 def cut_in_two(function: Function, rng: Random) -> None:

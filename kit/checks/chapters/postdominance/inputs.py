@@ -8,8 +8,9 @@ from kit.checks.chapters.postdominance import definitions
 from kit.checks.chapters.postdominance.definitions import EXIT, ancestors
 from kit.checks.exercise import Args
 from kit.checks.subjects import shapes
+from kit.checks.subjects.function_mistakes import both_arms, first_operands
 from kit.checks.subjects.function_traps import every_opcode
-from kit.checks.subjects.functions import SsaFunctions, both_arms, first_operands
+from kit.checks.subjects.functions import SsaFunctions
 from kit.checks.subjects.graphs import Flow, random_graph, sketch
 from kit.checks.subjects.large_functions import on_shape
 from kit.checks.subjects.memory_traps import BOX, P, Q, spelled_out
