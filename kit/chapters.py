@@ -1,7 +1,7 @@
 """The table of contents. The registry, `--passes`, bundles and workers all read it."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -166,6 +166,20 @@ def needed_by(chapter: Chapter) -> list[Chapter]:
         if each.number in numbers:
             numbers.update(each.needs)
     return [each for each in all_chapters() if each.number in numbers]
+
+
+def usable_in(chapter: Chapter) -> Sequence[Chapter]:
+    """The chapters whose passes an answer may use when it is graded."""
+    # Bundles up to chapter 13 once held every earlier pass. Answers that used one keep their marks.
+    return CHAPTERS[: chapter.number - 1] if chapter.number <= 13 else needed_by(chapter)
+
+
+def is_within(name: str, modules: Sequence[str]) -> bool:
+    return any(f"{name}.".startswith(f"{module}.") for module in modules)
+
+
+def passes_outside(chapters: Sequence[Chapter]) -> list[str]:
+    return [module for each in all_chapters() if each not in chapters for module in each.modules]
 
 
 def is_given(module: str) -> bool:

@@ -119,3 +119,21 @@ def test_a_misspelt_exercise_is_corrected():
 def test_a_damaged_replay_line_is_refused():
     with pytest.raises(kit.KitError, match="damaged"):
         kit.replay("eJyLVsrJLC5R0")
+
+
+@pytest.mark.parametrize(
+    ("head", "line", "module"),
+    [
+        ("from kit.passes.dominance import dominator_tree as t", "t", "kit.passes.dominance"),
+        ("from kit.passes import ssa\ndef f(): return [ssa for _ in ()]", "f", "kit.passes.ssa"),
+        ("", "from kit.passes.sccp import sccp", "kit.passes.sccp"),
+        ("from kit.passes.dataflow import solve", "solve", None),
+        ("from kit.passes.dominance import dominator_tree", "pass", None),
+    ],
+)
+def test_an_answer_is_warned_of_a_pass_that_grading_withholds(capsys, head, line, module):
+    right = reference_answer(EXERCISE).source.replace(f"def {NAME}(", "def right(")
+    source = f"{head}\n{right}\ndef {NAME}(*args):\n    {line}\n    return right(*args)"
+    kit.check(NAME, define(source, NAME))
+    shown = capsys.readouterr().out
+    assert f"uses `{module}`" in shown if module else "graded" not in shown

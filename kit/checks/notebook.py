@@ -5,6 +5,7 @@ import sys
 from typing import Any
 
 from kit.checks.assess import SEED, Cost, assess
+from kit.checks.borrowed import borrowing
 from kit.checks.feedback import as_html, as_text, headline
 from kit.checks.handout import cost_counts
 from kit.checks.registry import find_exercise, forbidden
@@ -42,6 +43,8 @@ def check(exercise: str, answer: object, *, seed: int = SEED, cost: bool = False
         report = assess(found, runner, seed, cost=Cost.COUNT if cost else Cost.REMARK)
     except KeyboardInterrupt:
         raise Interrupted(f"the check of {exercise} was stopped, and gave no mark") from None
+    if report.earned:
+        report.remark = f"{report.remark} {borrowing(answer, chapter)}".strip()
     text = as_text(report, chapter)
     shell: Any = "IPython" in sys.modules and sys.modules["IPython"].get_ipython()
     if hasattr(shell, "kernel"):  # a notebook's, and not a terminal's

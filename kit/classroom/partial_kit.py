@@ -10,12 +10,9 @@ from importlib import metadata
 from pathlib import Path
 
 from kit import own
-from kit.chapters import CHAPTERS, Chapter, all_chapters, needed_by
+from kit.chapters import CHAPTERS, Chapter, is_within, needed_by, passes_outside, usable_in
 
 KIT = Path(__file__).parents[1]
-
-# Bundles up to this chapter once held every earlier pass. Answers that used one keep their marks.
-_BY_POSITION = 13
 
 _FOR_A_WORKER = re.compile(
     r"(?!checks/|workbook/|student/|classroom/|cli/).*"
@@ -46,23 +43,12 @@ def kit_files() -> dict[str, Path]:
 
 def withheld_modules(chapter: Chapter) -> list[str]:
     """What a bundle leaves out: the passes of every chapter that this one does not need."""
-    return _passes_outside(needed_by(chapter))
-
-
-def is_within(name: str, modules: Sequence[str]) -> bool:
-    return any(f"{name}.".startswith(f"{module}.") for module in modules)
-
-
-def _passes_outside(chapters: Sequence[Chapter]) -> list[str]:
-    return [module for each in all_chapters() if each not in chapters for module in each.modules]
+    return passes_outside(needed_by(chapter))
 
 
 def copy_for_worker(target: Path, chapter: Chapter) -> None:
     """What an answer may use: no judge, no case, no catalogue, and no reference for the chapter."""
-    usable = (
-        CHAPTERS[: chapter.number - 1] if chapter.number <= _BY_POSITION else needed_by(chapter)
-    )
-    _copy(target, chapter, usable, _FOR_A_WORKER.fullmatch, _OWN_FOR_A_WORKER)
+    _copy(target, chapter, usable_in(chapter), _FOR_A_WORKER.fullmatch, _OWN_FOR_A_WORKER)
     # The worker may not write, so without these it would compile the kit for every submission.
     for path in list(target.rglob("*.py")):
         name = f"__pycache__/{path.stem}.{sys.implementation.cache_tag}.pyc"
@@ -94,7 +80,7 @@ def _copy(
     own_stems: Sequence[str],
 ) -> None:
     """Copy the wanted files, with the answers of the usable chapters alone."""
-    modules = _passes_outside(usable)
+    modules = passes_outside(usable)
     # What an instructor adds to one of the kit's chapters goes out with that chapter only.
     topics = [each.topic for each in [chapter, *usable] if each == chapter or each not in CHAPTERS]
     for name, path in kit_files().items():

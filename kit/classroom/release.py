@@ -13,7 +13,7 @@ from typing import Any
 from nbformat.v4 import new_code_cell
 
 from kit import own
-from kit.chapters import Chapter, find_chapter, needed_by
+from kit.chapters import Chapter, find_chapter, is_within, needed_by
 from kit.checks import handout
 from kit.checks.cases import SEED, precision_cases
 from kit.checks.codec import encode
@@ -23,7 +23,6 @@ from kit.checks.registry import exercises_of
 from kit.classroom.own_folder import answers_of
 from kit.classroom.partial_kit import (
     copy_for_students,
-    is_within,
     requirements,
     withheld_modules,
     write_zip,
