@@ -80,7 +80,7 @@ def test_there_is_one_block_for_each_point():
     for seed in range(60):
         function, static = random_subject(seed)
         staged, dynamic = annotate(function, static)
-        points = definitions.survey(staged, dynamic, static, 10_000).points
+        points = definitions.points(staged, dynamic, static, 10_000)
         assert len(specialise_blocks(staged, dynamic, static).blocks) == len(points), seed
 
 

@@ -55,6 +55,7 @@ def _library() -> Program:
         @show(v: int): int { print v; w: int = add v v; ret w; }
         @last(a: int, b: int, c: int, v: int): int { print a b c v; w: int = add v v; ret w; }
         @note(v: int) { print v; }
+        @seven: int { v: int = const 7; ret v; }
         @bump(p: ptr<int>) {
           old: int = load p; one: int = const 1; new: int = add old one; store p new;
         }

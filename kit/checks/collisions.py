@@ -91,7 +91,7 @@ def _clash(case: Case, new: Mapping[str, str]) -> Iterator[Case]:
 
 def _strings(value: Any) -> set[str]:
     if isinstance(value, str):
-        return {value}
+        return {value.strip(" .:") if value.endswith(":") else value}  # a line may define a label
     parts: Iterable[Any] = ()
     if isinstance(value, dict):
         parts = [*value, *value.values()]

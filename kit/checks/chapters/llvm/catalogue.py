@@ -67,26 +67,6 @@ def in_128_bits(dest: str, a: str, b: str) -> list[str]:
     ]
 
 
-def with_a_phi(dest: str, a: str, b: str) -> list[str]:
-    return f"""
-        {dest}-small = add i64 {b}, 1
-        {dest}-rare = icmp ult i64 {dest}-small, 2
-        br i1 {dest}-rare, label {dest}-odd, label {dest}-usual
-        {dest[1:]}-odd:
-        {dest}-minus = mul i64 {a}, -1
-        {dest}-zero = icmp eq i64 {b}, 0
-        br i1 {dest}-zero, label {dest}-fail, label {dest}-end
-        {dest[1:]}-fail:
-        call void @rt.division_by_zero()
-        unreachable
-        {dest[1:]}-usual:
-        {dest}-q = sdiv i64 {a}, {b}
-        br label {dest}-end
-        {dest[1:]}-end:
-        {dest} = phi i64 [{dest}-minus, {dest}-odd], [{dest}-q, {dest}-usual]
-    """.splitlines()
-
-
 def in_bytes(instr: Instr, operands: Operands, types: dict[Var, Type]) -> list[str]:
     dest, gives = register(instr.dest or ""), llvm_type(instr.type)
     values = [operands[var] for var in instr.args]
@@ -121,8 +101,9 @@ def with_exit_blocks(
             pairs = [f"[{operands[var]}, {block_name(p)}-exit]" for p, var in phi.inputs.items()]
             lines.append(f"{register(phi.dest)} = phi {llvm_type(phi.type)} " + ", ".join(pairs))
         lines += [*bodies[label], f"br label {name}-exit", name[1:] + "-exit:"]
-        targets = ", ".join(f"label {block_name(target)}" for target in block.successors)
-        if len(block.successors) == 2:
+        labels = block.successors
+        targets = ", ".join(f"label {block_name(target)}" for target in labels)
+        if len(labels) == 2:
             lines.append(f"br i1 {operands[ending.args[0]]}, {targets}")
         elif targets:
             lines.append(f"br {targets}")
@@ -135,53 +116,42 @@ def with_exit_blocks(
 
 DECIMAL = Answer("llvm_operands", in_decimal)
 RULE = Answer("lower_operation", by_rule)
-WIDE, JOINED = Answer("lower_division", in_128_bits), Answer("lower_division", with_a_phi)
+WIDE = Answer("lower_division", in_128_bits)
 BYTES = Answer("lower_effect", in_bytes)
 EXITS = Answer("lower_control", with_exit_blocks)
 
-_FLOAT, _INT = 'f"{value:.17e}"', "str(value).lower()"
+_FLOAT, _ORDER = 'f"{value:.17e}"', "reverse_postorder(function.graph(), function.entry)"
 _PACKED = '"0x" + __import__("struct").pack("<d", value).hex()'
-_NO_EXITS = {', f"br label {name}-exit", name[1:] + "-exit:"': ""}
-_SOURCE = "{block_name(p)}-exit"
-_FIRST = "{next(('%' + x[:-1] for x in bodies[p] if x[-1] == ':'), block_name(p))}"
-_TARGETS = "for target in block.successors)"
+_CACHED = {_FLOAT: f"kept.setdefault(value, {_FLOAT})", "    found =": "    kept = {}\n    found ="}
+_TRUNCATED = """if instr.op == "int2char":
+        return [f"{dest} = trunc {typed[0]} to i32"]
+    callee ="""
+_NO_EXITS = {', f"br label {name}-exit", name[1:] + "-exit:"': "", "(p)}-exit": "(p)}"}
 _FOLDED = "ending.labels[: 1 if ending.args and operands[ending.args[0]] == 'true' else 2]"
+_SUCCESSORS = "= block.successors"
 ANSWERS = [
     DECIMAL,
     DECIMAL.but(None, {"found[source]": "dict(found.items())[source]"}, slow=True),
-    DECIMAL.but(
-        mistakes.layout_order,
-        {"reverse_postorder(function.graph(), function.entry)": "function.blocks"},
-    ),
+    DECIMAL.but(mistakes.layout_order, {_ORDER: "function.blocks"}),
     DECIMAL.but(mistakes.one_hop, {"found[source]": "register(source)"}),
+    DECIMAL.but(mistakes.phi_folded, {"if each.dest:": 'if each.dest and each.op != "phi":'}),
     DECIMAL.but(mistakes.decimal_floats, {_FLOAT: "repr(value)"}),
     DECIMAL.but(mistakes.bytes_reversed, {_FLOAT: _PACKED}),
-    DECIMAL.but(
-        mistakes.constants_confused,
-        {
-            _FLOAT: f"spelt.setdefault(value, {_FLOAT})",
-            "    found =": "    spelt = {}\n    found =",
-        },
-    ),
+    DECIMAL.but(mistakes.constants_confused, _CACHED),
     DECIMAL.but(mistakes.wrong_char, {"ord(value)": "value.encode()[0]"}),
-    DECIMAL.but(mistakes.python_booleans, {_INT: "str(value)"}),
+    DECIMAL.but(mistakes.python_booleans, {"str(value).lower()": "str(value)"}),
     RULE,
-    RULE.but(
-        mistakes.no_such_not, {"= select i1 {a}, i1 {yes}, i1 {no}": "= {op} i1 {', '.join(args)}"}
-    ),
-    RULE.but(
-        mistakes.no_wrap_promised, {"= {op} {takes}": "= {op}{' nsw' * (op == 'mul')} {takes}"}
-    ),
+    RULE.but(mistakes.no_such_not, {"= select": "= {'not' if op == 'not' else 'select'}"}),
+    RULE.but(mistakes.no_wrap_promised, {"= {op} ": "= {op}{' nsw' * (op == 'mul')} "}),
     RULE.but(mistakes.unsigned_comparison, {"{'s' *": "{'u' *"}),
     RULE.but(mistakes.unordered_comparison, {"fcmp u": "fcmp o"}),
     RULE.but(mistakes.shortcut, {"fcmp u{opposite}": "fcmp {'uo'[a == b]}{opposite}"}),
     WIDE,
-    JOINED,
     WIDE.but(mistakes.zero_unguarded, {"icmp ne i64 0, {b}": "icmp ne i64 0, 1"}),
     WIDE.but(mistakes.overflow_unguarded, {"trunc i128 {dest}-wide to i64": "sdiv i64 {a}, {b}"}),
     WIDE.but(mistakes.fixed_names, {'"{dest}-safe =': '"%safe =', "i1 {dest}-safe": "i1 %safe"}),
     WIDE.but(mistakes.division_shortcut, {"i64 0, {b}": "i64 0, {1 if a == '0' else b}"}),
-    JOINED.but(mistakes.division_promised, {"= mul i64": "= mul nsw i64"}),
+    WIDE.but(mistakes.division_promised, {"sdiv": "sdiv exact"}),
     BYTES,
     BYTES.but(mistakes.bytes_for_cells, {", 3": ", 0"}),
     BYTES.but(mistakes.inbounds_promised, {"getelementptr": "getelementptr inbounds"}),
@@ -190,32 +160,11 @@ ANSWERS = [
     BYTES.but(mistakes.bare_callee, {"symbol(instr.funcs[0])": '"@" + instr.funcs[0]'}),
     BYTES.but(mistakes.register_for_operand, {"{operands[var]}": "{register(var)}"}),
     BYTES.but(mistakes.named_twice, {"for arg in typed]": "for arg in dict.fromkeys(typed)]"}),
-    BYTES.but(
-        mistakes.check_skipped,
-        {
-            "    callee =": """    if instr.op == "int2char":
-        return [f"{dest} = trunc {typed[0]} to i32"]
-    callee ="""
-        },
-    ),
+    BYTES.but(mistakes.check_skipped, {"callee =": _TRUNCATED}),
     EXITS,
-    EXITS.but(
-        None,
-        {"block_name(label), ": "[*map(block_name, bodies)] and block_name(label), "},
-        slow=True,
-    ),
-    EXITS.but(mistakes.wrong_piece, _NO_EXITS | {_SOURCE: _FIRST}),
-    EXITS.but(mistakes.split_block_ignored, _NO_EXITS | {_SOURCE: "{block_name(p)}"}),
+    EXITS.but(None, {"ending = ": "ending = [*map(block_name, bodies)] and "}, slow=True),
+    EXITS.but(mistakes.wrong_piece, _NO_EXITS),
     EXITS.but(mistakes.register_in_phi, {"{operands[var]}": "{register(var)}"}),
-    EXITS.but(
-        mistakes.entry_per_predecessor,
-        {_TARGETS: "for target in ending.labels)", "len(block.successors)": "len(ending.labels)"},
-    ),
-    EXITS.but(
-        mistakes.edge_dropped,
-        {
-            _TARGETS: f"for target in dict.fromkeys({_FOLDED}))",
-            "len(block.successors) == 2": '"," in targets',
-        },
-    ),
+    EXITS.but(mistakes.entry_missing, {_SUCCESSORS: "= ending.labels"}),
+    EXITS.but(mistakes.edge_dropped, {_SUCCESSORS: f"= dict.fromkeys({_FOLDED})"}),
 ]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import Any
 
-from kit.ir import Function, Instr, Literal, Statement, Type, Var
+from kit.ir import Function, Instr, Literal, Type, Var
 from kit.ir.ops import INT_MAX, INT_MIN
 from kit.support.llvm import llvm_type
 from kit.support.llvm.machine import from_bits
@@ -13,10 +13,11 @@ from kit.support.llvm.reader import read_constant
 
 # Mildest first, so that a witness is as plain as it can be.
 VALUES: dict[Type, list[Literal]] = {
-    "int": [7, 2, 1, 0, -1, -2, -7, 2**32 + 5, 2**53 + 1, 2**62, INT_MAX, INT_MIN + 1, INT_MIN],
+    "int": [7, 2, 1, 0, -1, -2, -7, 2**31, -(2**31), 2**32 + 5, 2**53 + 1, 2**62]
+    + [INT_MAX, INT_MIN + 1, INT_MIN],
     "bool": [True, False],
-    "float": [1.5, 0.25, -2.0, 0.0, -0.0, 0.1, 5.0, 1e308, math.inf, -math.inf, math.nan],
-    "char": ["a", "b", "\0", "é", "\u8061", "\U0010ffff"],
+    "float": [1.5, 0.25, -2.0, 0.0, -0.0, 0.1, 5.0, 5e-324, 1e308, math.inf, -math.inf, math.nan],
+    "char": ["a", "b", "\0", "é", "\u8061", "\U00010061", "\U0010ffff"],
 }
 
 
@@ -43,15 +44,11 @@ def settings(operands: Sequence[tuple[Type, str]]) -> Iterator[dict[str, Any]]:
 
 def origins(function: Function) -> dict[Var, Var | Instr]:
     """Where copies lead back to: a `const`, an `undef`, or a variable that needs a register."""
-    assigned: dict[Var, Statement] = {s.dest: s for s in function.statements() if s.dest}
-    found: dict[Var, Var | Instr] = {var: var for var in function.params}
-    for var, statement in assigned.items():
-        source: Statement | None = statement
-        name = var
-        while source and source.op == "id":
-            name = source.args[0]
-            source = assigned.get(name)
-        found[var] = (
-            source if isinstance(source, Instr) and source.op in ("const", "undef") else name
-        )
-    return found
+    assigned = {each.dest: each for each in function.statements() if each.dest}
+
+    def origin(var: Var) -> Var | Instr:
+        while (source := assigned.get(var)) and source.op == "id":
+            var = source.args[0]
+        return source if isinstance(source, Instr) and source.op in ("const", "undef") else var
+
+    return {var: origin(var) for var in function.types()}

@@ -1,13 +1,14 @@
 """Chapter 13's exercises."""
 
 from inspect import getsource
+from itertools import product
 
 from kit.checks.breaking import as_answer_to
 from kit.checks.chapters.llvm import inputs, judges, mistakes
 from kit.checks.chapters.llvm.faulty import divide_magnitudes
 from kit.checks.chapters.llvm.given import PUZZLES
 from kit.checks.chapters.llvm.inputs import CASTS, FLOATS, INTEGERS
-from kit.checks.exercise import Criterion, Flaw, Growth, Implement, Question, with_mistakes
+from kit.checks.exercise import Args, Criterion, Flaw, Growth, Implement, Question, with_mistakes
 from kit.checks.subjects import shapes
 from kit.checks.subjects.functions import SSA_FUNCTIONS
 from kit.checks.subjects.large_functions import on_shape, relay
@@ -66,20 +67,9 @@ LOWER_DIVISION = Implement(
     judge=judges.judge_division,
     gate=Criterion("exact quotients", 0, [("%q", "6", "3"), ("%half.1", "8", "2")]),
     criteria=(
-        Criterion(
-            "safe divisors", 1, [("%q", "%a", str(b)) for b in (2, -2, 1, 7, INT_MAX, INT_MIN)]
-        ),
+        Criterion("safe divisors", 1, [("%q", "%a", str(b)) for b in (2, -2, 1, 7, INT_MIN)]),
         Criterion("zero", 1, [("%q", "7", "%b"), ("%q", "%a", "0"), ("%x.2", "%a", "%a")]),
-        Criterion(
-            "every pair",
-            2,
-            [
-                ("%q", "%a", "%b"),
-                ("%q", "%a", "-1"),
-                ("%x.2", str(INT_MIN), "%x.1"),
-                ("%q", str(INT_MIN), "-1"),
-            ],
-        ),
+        Criterion("every pair", 2, [*product(["%q"], ["%a", str(INT_MIN)], ["%b", "-1"])]),
     ),
     traps=inputs.ODD_DIVISIONS,
 )
@@ -96,7 +86,10 @@ LOWER_EFFECT = Implement(
     traps=inputs.ODD_EFFECTS,
 )
 
-_diamonds = on_shape(shapes.diamonds, ssa=True)
+
+def _diamonds(size: int) -> Args:
+    return inputs.to_control(on_shape(shapes.diamonds, ssa=True)(size), {})
+
 
 LOWER_CONTROL = Implement(
     "lower_control",
@@ -106,7 +99,7 @@ LOWER_CONTROL = Implement(
     returns=list[str],
     extras=inputs.some_splits,
     prepare=inputs.to_control,
-    valid=inputs.suits_control,
+    valid=lambda function, operands, bodies: bool(bodies),
     judge=judges.judge_control,
     gate=Criterion("no phis", 0, inputs.NO_PHIS),
     criteria=(
@@ -116,11 +109,7 @@ LOWER_CONTROL = Implement(
     ),
     traps=inputs.ODD_CONTROL,
     lacks=(UNTYPED, "a call", "memory"),  # the answer never looks at a body's instructions
-    growth=(
-        Growth(
-            "a chain of diamonds", mistakes.PHIS, lambda n: inputs.to_control(_diamonds(n), {}), 512
-        ),
-    ),
+    growth=(Growth("a chain of diamonds", mistakes.PHIS, _diamonds, 512),),
 )
 
 

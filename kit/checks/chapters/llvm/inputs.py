@@ -1,17 +1,15 @@
 """The functions and instructions that chapter 13's answers are tried on."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from itertools import product
 from random import Random
 from typing import Any
 
-from kit.checks.behaviour import argument_lists
 from kit.checks.chapters.llvm.definitions import origins
 from kit.checks.exercise import Args
-from kit.checks.subjects.function_traps import diamond, main
+from kit.checks.subjects.function_traps import diamond, loop, main
 from kit.checks.subjects.functions import SSA_FUNCTIONS
-from kit.ir import OPS, Block, Function, Instr, Label, Statement, Trap, Type, Var, run
+from kit.ir import OPS, Function, Instr, Label, Type, Var
 from kit.ir.ops import INT_MAX, INT_MIN
 from kit.support.llvm import llvm_type, register
 
@@ -24,31 +22,32 @@ def _constants(type: Type, *values: object) -> str:
     return main(" ".join(f"k{i}: {type} = const {value};" for i, value in enumerate(values)))
 
 
-EASY_OPERANDS = [
-    "@main(n: int) { one: int = const 1; m: int = add n one; print m; }",
-    "@main(a: int, b: int) { c: bool = lt a b; print c; }",
-]
-BOOLEANS, CHARS = _constants("bool", "true", "false"), _constants("char", "'a'", "'é'", "'1'")
+EASY_OPERANDS = [main("k: int = const 1; x: int = add a k;"), main("c: bool = lt a b; print c;")]
+BOOLEANS = _constants("bool", "true", "false")
+SOME_FLOATS = [_constants("float", *each) for each in [(1.5, -0.0), (1e300,), (0.1 + 0.2, 5e-324)]]
 LITERALS = [
     BOOLEANS,
     _constants("int", 0, INT_MIN, INT_MAX),
-    CHARS,
-    "@main { u: int = undef; v: float = undef; %odd: bool = const true; }",
-    "@main(%n: int) { é: int = add %n %n; }",
-    _constants("float", 1.5, -0.0),
-    _constants("float", 1e300),
-    _constants("float", 0.1 + 0.2, 5e-324),
+    _constants("char", "'a'", "'é'", "'1'"),
+    "@main(%n: int) { u: int = undef; v: float = undef; é: int = add %n %n; }",
+    *SOME_FLOATS,
     _constants("float", 0.0, -0.0),
 ]
 COPIES = [
-    "@main(n: int) { a: int = id n; b: int = id a; c: int = id b; print c; }",
-    "@main { a: int = const 4; b: int = id a; u: int = undef; v: int = id u; }",
-    """@main(n: int) { jmp .first; .second: c: int = id b; print c; ret;
-       .first: a: int = add n n; b: int = id a; jmp .second; }""",
+    main("x: int = id a; y: int = id x; z: int = id y; print z;"),
+    main("k: int = const 4; x: int = id k; u: int = undef; v: int = id u;"),
+    main("jmp .u; .v: z: int = id y; print z; ret; .u: x: int = add a a; y: int = id x; jmp .v;"),
 ]
+# A phi has a register whatever it reads, and so has an operation on constants.
+_SOURCES = "u: int = undef; k: int = const 1; c: int = id k; s: int = add k k; m: ptr<int> = undef;"
+_MERGED = " ".join(f"{x}.{y}: int = phi {x} .l {y} .r;" for x, y in product("ukca", repeat=2))
+_COPIED = "v: int = id u.u; w: int = id k.k; n: ptr<int> = id m;"
 ODD_OPERANDS = [
-    _constants("char", "'\U0001f600'", "'\u8061'", r"'\n'", r"'\0'", "'%'", "' '"),
+    diamond("", "", _MERGED + _COPIED, _SOURCES),
+    _constants("char", "'\U0001f600'", "'\u8061'", r"'\n'", r"'\0'", "'%'", "' '", "'A'"),
     _constants("float", 1e16, 1e22, -1e-7, 2.0**53 + 2, 1.7976931348623157e308, -5e-324, 1e-310, 3),
+    _constants("float", 1.2345678901234567e30, -1.2345678901234567e-30, 100.0, 1e100, -1e16, 1e-5),
+    _constants("int", 1, -1, 10**18, 2**31, 2**53 + 1),
     "@main(%n: int) { é: int = id %n; %: int = id é; t: bool = const true; u: bool = id t; }",
     # Variables that are named like operands.
     "@main(undef: int) { x: int = id undef; true: int = const 0; y: int = id true; }",
@@ -58,37 +57,32 @@ INTEGERS = "add sub mul not and or eq lt le gt ge"
 FLOATS = "fadd fsub fmul fdiv feq flt fle fgt fge"
 CASTS = "ceq clt cle cgt cge char2int float2bits bits2float"
 
-# Those that tempt a shortcut come first: zeros, ones and powers of two.
+# Those that tempt a shortcut: zeros, ones, powers of two, and the ends of each width.
 CONSTANTS = {
-    "int": ["0", "1", "-1", "2", "-8", "10", str(2**53 + 1), str(INT_MAX), str(INT_MIN)],
+    "int": [*map(str, (0, 1, -1, 2, 3, -8, 10, 2**31, 2**32, 2**53 + 1, INT_MAX, INT_MIN))],
     "bool": ["true", "false"],
-    "float": ["0.0", "0x0000000000000000", "0x8000000000000000", "1.0", "0x3FF0000000000000"]
-    + ["-2.5e+00", "0x4008000000000000", "0x7FF8000000000000", "0x7FF0000000000000"],
-    "char": ["0", "97", "100", "1114111"],
+    "float": ["0.0", "-0.0", "1.0", "2.0", "-2.5e+00"]
+    + [f"0x{top:0<16}" for top in ("0", "8", "3FF", "BFF", "4008", "7FF", "7FF8", "FFF8001")],
+    "char": ["0", "97", "100", "255", "1114111"],
 }
+# A result and two operands, whose names are like one another or like other words.
+_REGISTERS = [("%q.", "%b", "%a"), ("%x", "%x.1", "%x1"), ("%$25$i64", "%true", "%$31$0")]
 
 
 def on_registers(ops: str) -> list[Args]:
     return [(op, "%r", ["%a", "%b"][: len(OPS[op].takes or ())]) for op in ops.split()]
 
 
-def _odd_operands(type: Type) -> list[list[str]]:
-    """One register twice, each constant on each side, and pairs of constants."""
-    constants = CONSTANTS[type]
-    shifts = (0, 1, 2) if type == "int" else (0, 1)
-    return [
-        *(["%a", "%a"], ["%x.1", "%x"], ["%true", "%$31$0"]),
-        *(pair for each in constants for pair in (["%a", each], [each, "%a"])),
-        *([a, constants[i - shift]] for i, a in enumerate(constants) for shift in shifts),
-    ]
-
-
 def odd_operations(ops: str) -> list[Args]:
+    """Odd names, one register twice, each constant on each side, and pairs of constants."""
     found: list[Args] = []
     for op in ops.split():
-        first, *second = OPS[op].takes or ()
-        lists = _odd_operands(first) if second else [[each] for each in CONSTANTS[first]]
-        found += [(op, "%x.12", args) for args in lists]
+        takes = OPS[op].takes or ()
+        constants = CONSTANTS[takes[0]]
+        pairs = [("%a", "%a"), *product(["%a"], constants), *product(constants, ["%a"])]
+        pairs += [(a, constants[i - back]) for i, a in enumerate(constants) for back in (0, 1)]
+        found += [(op, dest, args[: len(takes)]) for dest, *args in _REGISTERS]
+        found += [(op, "%x.12", [*args]) for args in dict.fromkeys(p[: len(takes)] for p in pairs)]
     return found
 
 
@@ -106,81 +100,79 @@ def random_operation(ops: str) -> Callable[[Random], Args]:
 
 ANY_DIVISION = ("%q", "%a", "%b")
 ODD_DIVISIONS = [
-    ("%x.1.2", "%x.1", "%x"),
-    ("%$25$q", "%a", "%b"),
+    *(*_REGISTERS, ("%_", "%a", "%b"), ("%x.1.2", "%x.1", "%x")),
     *(("%q.1", *pair) for pair in product(["%a", "-7", *CONSTANTS["int"]], repeat=2)),
-    *(("%q", "%a", str(divisor)) for divisor in (3, 4, 2**32, 2**62)),
+    *(("%q", "%a", str(divisor)) for divisor in (4, -3, -(2**31), 2**32 + 1, 2**40, 2**62)),
 ]
 
 # A type and an operand for each variable. Some differ from the variable's own register.
 _KNOWN = {
     **{"n": ("int", "%n"), "m": ("int", "%source"), "copy": ("int", "%n"), "k": ("int", "3")},
-    **{"b": ("bool", "%b"), "f": ("float", "%f"), "c": ("char", "%c")},
+    **{"b": ("bool", "%b"), "f": ("float", "%f"), "c": ("char", "%c"), "nul": ("char", "0")},
     **{"yes": ("bool", "true"), "half": ("float", "0x3FE0000000000000"), "z": ("char", "122")},
-    **{"p": ("ptr<int>", "%p"), "q": ("ptr<int>", "%base"), "pb": ("ptr<bool>", "%pb")},
-    **{"pf": ("ptr<float>", "%pf"), "pc": ("ptr<char>", "%pc"), "pp": ("ptr<ptr<int>>", "%pp")},
-    **{"ppb": ("ptr<ptr<bool>>", "%ppb"), "no": ("bool", "false"), "nul": ("char", "0")},
+    **{"no": ("bool", "false"), "zero": ("float", "0.0"), "é": ("int", "%$e9$")},
 }
 
 
+def _known(word: str) -> tuple[Var, Type, str]:
+    """A variable, its type and its operand. `*b` points to a bool, and a number is a constant."""
+    if word[0] == "*":
+        var, type, _ = _known(word[1:])
+        return f"p{var}", f"ptr<{type}>", register(f"base.{var}")
+    return (word, *_KNOWN[word]) if word in _KNOWN else (f"k{word}".replace("-", "_"), "int", word)
+
+
 def effects(texts: str) -> list[Args]:
-    """Instructions such as "x = int load p; print 7", where a number stands for a constant."""
-    return [_effect(*text.split()) for text in texts.split(";")]
+    """Instructions such as "x = int load *n; print 7"."""
+    return [_effect(*text.split()) for text in texts.split(";") if text.strip()]
 
 
 def _effect(*words: str) -> Args:
     dest, type = (words[0], words[2]) if "=" in words else (None, None)
     op, *rest = words[3:] if dest else words
+    known = [_known(word) for word in rest if word[0] != "@"]
     funcs = [word[1:] for word in rest if word[0] == "@"]
-    known = [
-        (word, *_KNOWN[word]) if word in _KNOWN else (f"k{word.replace('-', '_')}", "int", word)
-        for word in rest
-        if word[0] != "@"
-    ]
     instr = Instr(op, dest, type, [var for var, _, _ in known], funcs=funcs)
     known += [(dest, type, register(dest))] if dest and type else []
     return instr, {var: text for var, _, text in known}, {var: kind for var, kind, _ in known}
 
 
-CALLS = effects(
-    "print b; print f; print c; print p; print pp; print m b; print n n k; print;"
-    "call @f; call @show n; x = int call @abs m k; x.1 = float call @g f b p;"
-    "é = bool call @é c; x = char int2char n; y = char int2char k"
+def _for_each(words: str, texts: str) -> list[Args]:
+    """The instructions with each word in place of `{0}`, and its type in place of `{1}`."""
+    return effects(";".join(texts.format(word, _known(word)[1]) for word in words.split()))
+
+
+_PASSED = "print {0}; call @f {0}; x.1 = {1} call @g {0} n"
+_STORED = """x = ptr<{1}> alloc k; x = ptr<{1}> alloc n; free *{0}; x = {1} load *{0};
+    store *{0} {0}; x = ptr<{1}> ptradd *{0} k; x = ptr<{1}> ptradd *{0} m"""
+CALLS = _for_each("m b f c *n **n", _PASSED) + effects(
+    """print m b; print n n k; print; call @f; x = int call @abs m k; x = float call @g f b *n;
+    é = bool call @é c; x = char int2char n; y = char int2char k"""
 )
-MEMORY = effects(
-    "x = ptr<int> alloc k; x = ptr<bool> alloc n; free p; free q; free pf;"
-    "x = int load q; x = bool load pb; x = float load pf; x = char load pc;"
-    "x = ptr<int> load pp; store p k; store q m; store pb b; store pf f; store pc c;"
-    "store pp q; x = ptr<int> ptradd p n; x = ptr<int> ptradd q k;"
-    "x = ptr<bool> ptradd pb m; x = ptr<char> ptradd pc k; x = ptr<ptr<int>> ptradd pp n"
-)
-_LIBRARY = "alloc free int2char print print_int end_line rt.alloc main bril.f f.1"
-ODD_EFFECTS = effects(
-    "print nul 0; call @f 0 nul;"  # two constants that are spelt alike
-    "print yes half z 0 -1; print n copy b n; print pb pf pc; print k k k k k k k k k k k b;"
-    "call @f n n; call @f 1 yes half z n copy pp c; x = char call @f; x = ptr<int> call @f q n;"
-    "store pb yes; store pf half; store pc z; store p 0; store p -1; free pp; free pb;"
-    "x = ptr<float> ptradd pf n; x = ptr<char> ptradd pc n; x = ptr<bool> ptradd pb k;"
-    "x = ptr<char> alloc 1; x = ptr<ptr<int>> alloc m; x = ptr<float> alloc k;"
-    "é = int load p; %x = ptr<int> ptradd p n; é = ptr<int> alloc n; é = char int2char m;"
-    "print ppb no nul; x = ptr<bool> load ppb; store ppb pb; x = ptr<ptr<bool>> ptradd ppb n;"
-    "store pb no; store pc nul; x = ptr<bool> call @f pb; x = float call @f; x = bool call @f;"
-    + f"print {'k 1 ' * 130} b; call @f {'k 1 ' * 20} b;"
-    + "".join(f"call @{name} n; x = int call @{name} k;" for name in _LIBRARY.split())
-    + "".join(f"x = char int2char {n};" for n in (0, -1, 0xD800, 0x10FFFF, 0x110000, 2**32 + 97))
-    + "".join(f"x = ptr<int> ptradd p {n};" for n in (0, 1, -1, 9, 2**32, INT_MIN))
-    + "x = ptr<int> alloc 0; x = ptr<int> alloc -1"
-)
+MEMORY = _for_each("k m b f c *n", _STORED)
+ODD_EFFECTS = [
+    *_for_each("yes no half zero z nul 0 -1 é", _PASSED + "; store *{0} {0}"),
+    *_for_each("*b *f *c **f", f"{_PASSED}; {_STORED}"),
+    *_for_each(
+        f"0 1 -1 9 {0xD800} {0xDFFF} {0x10FFFF} {0x110000} {2**32 + 97} {2**61} {INT_MIN}",
+        "x = char int2char {0}; x = ptr<int> ptradd *n {0}; x = ptr<int> alloc {0}",
+    ),
+    *_for_each(
+        "alloc free int2char print print_int end_line rt.alloc main bril.f f.1",
+        "call @{0} n; x = int call @{0} k",
+    ),
+    *effects(
+        f"""print nul 0; call @f 0 nul; print n copy b n; call @f n n; call @f n copy; print *n *n;
+        call @f 1 yes half z n copy **n c; x = char call @f; x = float call @f; x = bool call @f;
+        é = int load *n; %x = ptr<int> ptradd *n n; é = ptr<int> alloc n; x. = char int2char m;
+        print {"k 1 " * 130} b; call @f {"k 1 " * 20} b"""
+    ),
+]
 
 _ARITHMETIC = f"{INTEGERS} div fadd fsub fmul fdiv"
 _LOWERED = set(f"const id undef nop print phi jmp br ret {_ARITHMETIC}".split())
-_PIECES = (
-    "z${}",
-    "n{}-ok",
-    "${}.next",
-    "a{}-fail",
-    ".$.{}",
-)  # none is a register's name, or a block's
+# Labels for the pieces of a body. None is a register's name, or a block's.
+_PIECES = ("z${}", "n{}-ok", "${}.next", "a{}-fail", ".$.{}", "br-{}", "unreachable-{}", "ret-{}")
 
 
 def some_splits(rng: Random, function: Function) -> Args:
@@ -198,7 +190,10 @@ def to_control(function: Function, splits: dict[Label, int]) -> Args:
         parts = [_lines(instr, operands, types) for instr in block.body]
         for cut in range(splits.get(label, 0)):
             name = _PIECES[(number + cut) % len(_PIECES)].format(f"{number}.{cut}")
-            parts.insert(len(parts) - cut % 2, [f"br label %{name}", f"{name}:"])
+            piece = [f"br label %{name}", f"{name}:"]
+            if cut == 2:  # a body may have phis of its own
+                piece += [f"br label %{name}-j", f"{name}-j:", f"%{name}-v = phi i1 [0, %{name}]"]
+            parts.insert(len(parts) - cut % 2, piece)
         bodies[label] = [line for part in parts for line in part]
     return function, operands, bodies
 
@@ -240,21 +235,6 @@ def _lines(instr: Instr, operands: dict[Var, str], types: dict[Var, Any]) -> lis
     return [f"{dest} = {instr.op} {llvm_type(instr.type)} {args}"]
 
 
-def suits_control(function: Function, operands: object, bodies: dict[Label, list[str]]) -> bool:
-    """Whether it has bodies, and never divides INT_MIN, which they do not guard against."""
-    dividends = []
-
-    def watch(_function: Function, _block: Block, each: Statement, env: dict[Var, Any]) -> None:
-        if each.op == "div":
-            dividends.append(env[each.args[0]])
-
-    divides = bodies and any(each.op == "div" for each in function.statements())
-    for args in argument_lists(function) if divides else []:
-        with suppress(Trap):
-            run(function, args, watch=watch)
-    return bool(bodies) and INT_MIN not in dividends
-
-
 def unsplit(*sources: str) -> list[Args]:
     return [(source, {}) for source in sources]
 
@@ -263,63 +243,53 @@ def random_unsplit(rng: Random) -> Args:
     return SSA_FUNCTIONS.make(rng, "irreducible", "undefined"), {}
 
 
-NO_PHIS = unsplit(
-    "@main(n: int) { print n; }",
-    "@main(p: bool) { br p .yes .no; .yes: print p; jmp .no; .no: ret; }",
-)
-PLAIN = unsplit(
-    "@main(p: bool): bool { q: bool = not p; ret q; }",
-    "@main(n: int): int { jmp .b; .b: ret n; }",
-    "@main(n: int): int { four: int = const 4; ret four; }",
-    # An edge leads to its end, but no run does.
-    "@main(n: int): int { t: bool = const true; br t .yes .no; .yes: ret n; .no: }",
-    """@main(n: int, m: int) { .entry: one: int = const 1; jmp .loop;
-       .loop: a: int = phi n .entry b .loop; b: int = phi m .entry a .loop;
-       i: int = phi one .entry j .loop; print a b; j: int = sub i one;
-       d: bool = eq i one; br d .loop .done; .done: }""",
-    """@main(p: bool) { .entry: t: bool = const true; br p .a .b; .a: jmp .b;
-       .b: x: bool = phi t .entry p .a; print x; }""",
+NO_PHIS = unsplit(main("print a;"), main("br p .yes .no; .yes: print p; jmp .no; .no: ret;"))
+_MEET = "x: int = phi a .l b .r; print x;"
+_SWAP = "x: int = phi a .top y .loop; y: int = phi b .top x .loop;"
+PHIS = unsplit(
+    loop(_SWAP, "print x y;", ""),
+    diamond("t: bool = const true;", "", "x: bool = phi t .l p .r; print x;"),
     """@main(p: bool, x: float, y: float): float { .entry: br p .a .b; .a: jmp .b;
        .b: z: float = phi x .entry y .a; ret z; }""",
+)
+PLAIN = PHIS + unsplit(
+    "@main(p: bool): bool { q: bool = not p; ret q; }",
+    "@main: int { four: int = const 4; jmp .b; .b: ret four; }",
+    # An edge leads to its end, but no run does.
+    "@main(n: int): int { t: bool = const true; br t .yes .no; .yes: ret n; .no: }",
     # Names that LLVM does not allow.
     """@main(p: bool, n: int, m: int) { .é: br p .a% .b%; .a%: jmp .b%;
        .b%: %x: int = phi n .é m .a%; print %x; }""",
 )
 SPLIT = unsplit(
-    """@main(n: int, m: int) { .entry: q: int = div n m; jmp .b;
-       .b: x: int = phi q .entry; print x; }""",
-    """@main(n: int, m: int) { .entry: q: int = div n m; r: int = div q m; jmp .b;
-       .b: x: int = phi r .entry; print x; }""",
-    """@main(n: int) { .entry: two: int = const 2; jmp .loop;
-       .loop: x: int = phi n .entry y .loop; y: int = div x two; print y;
-       c: bool = gt y two; br c .loop .done; .done: }""",
+    main(".top: y: int = div a b; .j: x: int = phi y .top; print x;"),
+    main(".top: y: int = div a b; z: int = div y b; .j: x: int = phi z .top; print x;"),
+    loop("x: int = phi a .top y .loop;", "y: int = div x three; print y;", ""),
 )
 DOUBLED = unsplit(
-    "@main(n: int, p: bool) { .entry: br p .b .b; .b: x: int = phi n .entry; print x; }",
-    """@main(n: int, m: int, p: bool) { .entry: br p .a .b; .a: q: int = add n m; br p .b .b;
-       .b: x: int = phi n .entry q .a; y: int = phi m .entry n .a; print x y; }""",
+    main(".top: br p .j .j; .j: x: int = phi a .top; print x;"),
+    main(""".top: br p .l .j; .l: s: int = add a b; br p .j .j;
+        .j: x: int = phi a .top s .l; y: int = phi b .top a .l; print x y;"""),
 )
-
-_MEET = "x: int = phi a .top b .l; print x;"
-CONSTANT_BRANCH: Args = main(f".top: t: bool = const true; br t .l .j; .l: jmp .j; .j: {_MEET}"), {}
-REORDERED: Args = diamond("", "", "x: int = phi b .r a .l; print x;"), {}
-ODD_CONTROL = [
-    *(CONSTANT_BRANCH, REORDERED),
-    *((source, {"entry": 2, "a": 3}) for source, _ in DOUBLED),
-    *((SPLIT[0][0], {"entry": pieces, "b": 1}) for pieces in (1, 2, 3, 5, 7, 9, 259)),
-    (
-        """@main(p: bool) { .top: u: ptr<int> = undef; v: ptr<ptr<bool>> = undef; br p .l .j;
-        .l: .j: x: ptr<int> = phi u .top u .l; y: ptr<ptr<bool>> = phi v .top v .l; print p; }""",
-        {"l": 1},
-    ),
-    # Results of each type, with a `ret` that has none; and constants that go into phis.
+CONSTANT_BRANCHES = unsplit(
     *(
-        (
-            f"""@main(p: bool): {type} {{ .top: k: {type} = const {value}; t: bool = const true;
-            br t .j .never; .j: x: {type} = phi k .top; ret x; .never: ret; }}""",
-            {},
-        )
-        for type, value in [("bool", "false"), ("float", "-0.0"), ("char", "'c'"), ("int", "0")]
-    ),
+        main(f".l: t: bool = const {value}; br t {arms}; .r: jmp .j; .j: {_MEET}")
+        for value, arms in product(["true", "false"], [".r .j", ".j .r"])
+    )
+)
+# Each type as an `undef` and as a constant, in a phi and a `ret`; and a `ret` that has no value.
+_TYPED = """@main(p: bool, n: int): {0} {{ .top: u: {0} = undef; k: {0} = {1}; t: bool = const true;
+    c: bool = undef; br t .j .odd; .odd: br c .j .on; .on: br p .bare .undef; .bare: print n; ret;
+    .undef: ret u; .j: x: {0} = phi k .top u .odd; y: {0} = id x; {2} ret y; }}"""
+_CONSTANTS = {"bool": "false", "float": "-0.0", "char": "'c'", "int": "0"}
+_FAILS = "o: int = const 0; z: int = div n o;"  # since no run may return an `undef`
+ODD_CONTROL = [
+    *CONSTANT_BRANCHES,
+    (diamond("", "", "x: int = phi b .r a .l; print x;"), {"l": 1, "r": 3, "j": 2}),
+    *((source, {"top": 2, "l": 3}) for source, _ in DOUBLED),
+    *((SPLIT[0][0], {"top": pieces, "j": 1}) for pieces in (*range(1, 10), 259)),
+    *((_TYPED.format(t, f"const {k}", ""), {"bare": 1}) for t, k in _CONSTANTS.items()),
+    *((_TYPED.format(t, "undef", _FAILS), {"odd": 1}) for t in ("ptr<int>", "ptr<ptr<bool>>")),
     ("@main(é: int, %p: bool): int { br %p .é .%; .é: ret é; .%: jmp .é; }", {"é": 1}),
+    (loop(_SWAP, "print x;", "print y;"), {"top": 1, "loop": 2, "done": 1}),
 ]

@@ -97,8 +97,10 @@ def judge_operation(lines: list[str], op: str, dest: str, args: list[str]) -> Fl
         machine.reset()
         got = _attempt(machine.call, HARNESS, [to_bits(setting[arg]) for arg in params], STEPS)
         subject = " ".join([op, *map(shown, values)])
-        if flaw := _compare(subject, expected, got, entry.gives) or _silent(machine):
+        if flaw := _compare(subject, expected, got, entry.gives):
             return flaw
+        if machine.output or machine.words:
+            return Flaw("prints", "The code must not print.")
     return None
 
 
@@ -123,8 +125,8 @@ def _harness(
     machine = _read(definition(opening, ["-before:", *lines, ending]) + others)
     if isinstance(machine, Flaw):
         if f"`{ending.strip()}`" in machine.message:
-            return Flaw("no result", f"The lines must leave `{dest}` holding the result, as "
-                        f"`{llvm_type(gives)}`, on every path that reaches their end.")  # fmt: skip
+            wanted = f"`{dest}` holding the result, as `{llvm_type(gives)}`"
+            return Flaw("no result", f"The lines must leave {wanted}, on every path to their end.")
         return machine
     blocks = machine.module[HARNESS].blocks
     names = [*blocks, *(line.dest for block in blocks.values() for line in block)][1:]
@@ -132,9 +134,9 @@ def _harness(
         if name.startswith("<"):
             message = "After `br` or `unreachable` a label must follow, or the rest is never run."
             return Flaw("no label", message)
-        if dest and name != dest and not name.startswith(f"{dest}-"):
-            message = f"The next instruction to be lowered could define `{name}` again"
-            return Flaw("name", f"{message}: your own names must start with `{dest}-`.")
+        if name != dest and not name.startswith(f"{dest}-"):
+            rule = f"start your own names with `{dest}-`" if dest else "with no result, define none"
+            return Flaw("name", f"Another instruction could define `{name}` again: {rule}.")
     return machine
 
 
@@ -151,10 +153,6 @@ def _attempt(function: Any, *args: Any) -> Any:
         return function(*args)
     except Trap as trap:
         return trap
-
-
-def _silent(machine: Machine) -> Flaw | None:
-    return Flaw("prints", "The code must not print.") if machine.output or machine.words else None
 
 
 def _in_bril(bits: Any, type: Type | None) -> Any:
@@ -176,10 +174,10 @@ def _compare(subject: str, expected: Any, got: Any, type: Type | None) -> Flaw |
         return None if same else Flaw("fails", f"{should}, but your code fails: {got.cause}.")
     got = _in_bril(got, type)
     if repr(got) != repr(expected):  # which tells 0.0 from -0.0, and takes one NaN for another
-        rule = (
-            "poison" if got is POISON else "no-failure" if isinstance(expected, Trap) else "value"
+        rule = "no-failure" if isinstance(expected, Trap) else "value"
+        return Flaw(
+            "poison" if got is POISON else rule, f"{should}, but your code gives {shown(got)}."
         )
-        return Flaw(rule, f"{should}, but your code gives {shown(got)}.")
     return None
 
 
@@ -276,9 +274,7 @@ def _judge_one_effect(
         return flaw
     if machine.output != output or machine.words:
         came = machine.output + " ".join(machine.words)
-        return Flaw(
-            "output", f"`{subject}` should print {output!a}, but your code prints {came!a}."
-        )
+        return Flaw("output", f"`{subject}` should print {output!a}, but yours prints {came!a}.")
     if repr(_snapshot(machine)) != repr(memory):
         return Flaw("memory", f"`{subject}` does not leave memory as Bril's `{instr.op}` would.")
     return None
@@ -301,6 +297,8 @@ def judge_control(
             got = Behaviour(machine.output, None, machine.steps, _in_bril(value, function.type))
         given = with_arguments(function, args) or "When it runs, "
         if isinstance(got.trap, UndefinedBehaviour):
+            if "overflows" in got.trap.cause:  # the bodies do not guard against INT_MIN / -1
+                continue
             message = f"{given}at {got.trap.place} {got.trap.cause}: undefined behaviour."
             return Flaw("undefined", message)
         if flaw := difference(expected, got, given):
@@ -310,10 +308,8 @@ def judge_control(
 
 def judge_prediction(answer: dict[str, int | str]) -> Flaw | None:
     for name, text in PUZZLES.items():
-        try:
-            right = evaluate_llvm(text).value
-        except UndefinedBehaviour:
-            right = "undefined"
+        result = _attempt(evaluate_llvm, text)
+        right = "undefined" if isinstance(result, UndefinedBehaviour) else result.value
         if name not in answer:
             return Flaw("no key", f"There is no prediction for `{name}`.")
         if isinstance(answer[name], str) and answer[name] not in ("poison", "undefined"):

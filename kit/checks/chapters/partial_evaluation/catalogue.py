@@ -4,18 +4,7 @@ from collections.abc import Callable
 
 from kit.checks.catalogue import Answer
 from kit.checks.chapters.partial_evaluation import mistakes
-from kit.ir import (
-    Block,
-    Function,
-    Instr,
-    Label,
-    Names,
-    Phi,
-    Program,
-    Var,
-    reverse_postorder,
-    variable_names,
-)
+from kit.ir import Block, Function, Instr, Label, Names, Phi, Program, Var, variable_names
 from kit.passes.dataflow import live_variables
 from kit.support.lattice import Constant
 from kit.support.staging import (
@@ -32,14 +21,13 @@ Specialiser = Callable[[Function, State], Function]
 
 
 def by_sweeps(function: Function, unknown: set[Var]) -> set[Var]:
-    order = reverse_postorder(function.graph(), function.entry)
-    code = [each for label in order for each in function.blocks[label].statements]
+    code = [each for each in function.statements() if each.dest]
     dynamic, size = set(unknown), -1
     while size != len(dynamic):
         size = len(dynamic)
-        for each in code:
-            if each.dest and (each.op in ALWAYS_DYNAMIC or dynamic.intersection(each.args)):
-                dynamic.add(each.dest)
+        for each in [*code, *reversed(code)]:
+            if each.op in ALWAYS_DYNAMIC or dynamic.intersection(each.args):
+                dynamic.add(each.dest or "")
     return dynamic
 
 
@@ -139,52 +127,35 @@ LIFTS = Answer("insert_lifts", lift_at_definitions)
 BLOCKS = Answer("specialise_blocks", recursively)
 CALLS = Answer("specialise_calls", depth_first)
 
-_ORDER = "reverse_postorder(function.graph(), function.entry)"
-_FORKED = 'any(e.op == "br" and e.args[0] in dynamic for e in code)'
+_FORKED = 'any(e.op == "br" and e.args[0] in dynamic for e in function.statements())'
 _PAIRS = "((var, Constant(state[var])) for var in sorted(state))"
-_SPREAD = "    for block in function.blocks.values():\n"
-_BESIDE = """    for block in function.blocks.values():
-        for var in [v for phi in block.phis for v in twin if twin[v] in phi.args]:
-            block.body[:0] = lifts(var)
-            twin.pop(var, None)
-"""
-_AT_FIRST_READER = """    for block in function.blocks.values():
-        for var in [v for v in twin if any(twin[v] in each.args for each in block.body)]:
-            index = [twin[var] in each.args for each in block.body].index(True)
-            block.body[index:index] = lifts(var)
-            del twin[var]
-"""
 _FIRST = "[lifted(v) if i == each.args.index(v) else v for i, v in enumerate(each.args)]"
 _FAIL = "copy.body += failure(instr, state, names)\n                return copy.label"
+_RENAMED = 'names.fresh(variable_names(function).fresh("up"))'
+_RESIDUAL = "if not is_static"
+_FORWARDS = SWEEPS.but(None, {", *reversed(code)": ""}, slow=True)
 ANSWERS = [
     SWEEPS,
-    SWEEPS.but(None, {_ORDER: "function.blocks"}, slow=True),
-    SWEEPS.but(mistakes.too_few_sweeps, {"while size != len(dynamic)": "for _ in range(2)"}),
-    SWEEPS.but(mistakes.input_missed, {"(each.args)": "(each.args[:2])"}),
+    _FORWARDS,
+    _FORWARDS.but(mistakes.too_few_sweeps, {"while size != len(dynamic)": "for _ in range(2)"}),
+    SWEEPS.but(mistakes.operand_missed, {"(each.args)": "(each.args[:2])"}),
     SWEEPS.but(mistakes.source_missed, {"in ALWAYS_DYNAMIC": '== "undef"'}),
-    SWEEPS.but(mistakes.unknown_phi, {"set(unknown)": "unknown & {*function.params}"}),
-    SWEEPS.but(mistakes.control, {"(each.op": f'(each.op == "phi" and {_FORKED} or each.op'}),
-    SWEEPS.but(mistakes.none_added, {"each.dest and ": ""}),
+    SWEEPS.but(mistakes.unknown_left, {"set(unknown)": "unknown & {*function.params}"}),
+    SWEEPS.but(mistakes.control, {"if each.op": f'if each.op == "phi" and {_FORKED} or each.op'}),
+    SWEEPS.but(mistakes.none_added, {" if each.dest": "", ' or "")': ")"}),
     LIFTS,
-    LIFTS.but(
-        None, {'names.fresh("up")': 'names.fresh(variable_names(function).fresh("up"))'}, slow=True
-    ),
+    LIFTS.but(None, {'names.fresh("up")': _RENAMED}, slow=True),
+    LIFTS.but(mistakes.nothing_dynamic, {_RESIDUAL: "if dynamic and not is_static"}),
+    LIFTS.but(mistakes.return_not_lifted, {_RESIDUAL: 'if each.op != "ret" and not is_static'}),
     LIFTS.but(mistakes.phi_not_lifted, {"pred: lifted(var)": "pred: var"}),
-    LIFTS.but(
-        mistakes.return_not_lifted, {"if not is_static": 'if each.op != "ret" and not is_static'}
-    ),
-    LIFTS.but(mistakes.replaced_once, {"[lifted(var) for var in each.args]": _FIRST}),
+    LIFTS.but(mistakes.operand_not_lifted, {"[lifted(var) for var in each.args]": _FIRST}),
     LIFTS.but(mistakes.lift_type, {"types[v]": '"int"'}),
-    LIFTS.but(mistakes.lift_shared, {_SPREAD: _AT_FIRST_READER + _SPREAD}),
-    LIFTS.but(mistakes.lift_beside_phi, {_SPREAD: _BESIDE + _SPREAD}),
+    LIFTS.but(mistakes.lift_misplaced, {"= lifts(*(phi": "= body + lifts(*(phi", ") + body": ")"}),
     LIFTS.but(mistakes.lift_lost, {"lifts(*(phi.dest for phi in block.phis)) + ": ""}),
     BLOCKS,
     BLOCKS.but(None, {"in live[target]": "in live_variables(function)[target]"}, slow=True),
     BLOCKS.but(mistakes.loop_open, {"        done[key] = copy.label\n": ""}),
-    BLOCKS.but(mistakes.source_labels, {"phi.inputs[copy]": "phi.inputs[source]"}),
-    BLOCKS.but(
-        mistakes.one_input, {"inputs[copy] = reads[phi.dest]": "inputs = {copy: reads[phi.dest]}"}
-    ),
+    BLOCKS.but(mistakes.phi_edges, {"phi.inputs[copy]": "phi.inputs[source]"}),
     BLOCKS.but(mistakes.zero_fails, {" is not None:": ":"}),
     BLOCKS.but(mistakes.failure_lost, {_FAIL: "state[instr.dest] = 0"}),
     BLOCKS.but(mistakes.fails_early, {"+= failure": "= failure"}),
@@ -194,21 +165,9 @@ ANSWERS = [
     BLOCKS.but(mistakes.dead_kept, {" if var in live[target]": ""}),
     CALLS,
     CALLS.but(mistakes.variants_confused, {"Constant(state[var])": "state[var]"}),
-    CALLS.but(mistakes.variants_confused, {_PAIRS: "map(Constant, state.values())"}),
-    CALLS.but(mistakes.made_twice, {"sorted(state)": "state"}),
+    CALLS.but(mistakes.too_many, {"sorted(state)": "state"}),
     CALLS.but(mistakes.zero_passed, {"if var in known": "if known.get(var)"}),
-    CALLS.but(
-        mistakes.passed_twice,
-        {"call.args, strict=True": "dict.fromkeys(call.args)"},
-    ),
-    CALLS.but(
-        mistakes.wrong_start, {"build(program.main,": "build([*program.functions.values()][0],"}
-    ),
-    CALLS.but(
-        mistakes.no_memo,
-        {
-            "            memo[key] = copy.name\n": "",
-            "fixed)]\n": "fixed)]\n            memo[key] = copy.name\n",
-        },
-    ),
+    CALLS.but(mistakes.passed_twice, {"call.args, strict=True": "dict.fromkeys(call.args)"}),
+    CALLS.but(mistakes.wrong_start, {"(program.main,": "([*program.functions.values()][0],"}),
+    CALLS.but(mistakes.no_memo, {"if key not in memo": "if True"}),
 ]

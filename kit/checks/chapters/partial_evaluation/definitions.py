@@ -1,9 +1,9 @@
 """Chapter 12's terms, computed literally: dynamic, lift, point and variant."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field
 
 from kit.checks.chapters.partial_evaluation.given import fold
+from kit.checks.subjects.programs import calls
 from kit.ir import Function, Instr, Names, Program, Var, reverse_postorder, variable_names
 from kit.ir.renaming import renamed
 from kit.passes.dataflow import live_variables
@@ -15,7 +15,7 @@ MOST_POINTS, MOST_VARIANTS = 60, 25  # in any case that the checks use
 
 def division(function: Function, unknown: Collection[Var]) -> set[Var]:
     """Start from the unknown variables, and apply the rules until they add no more."""
-    order = reverse_postorder(function.graph(), function.entry)
+    order = dict.fromkeys([*reverse_postorder(function.graph(), function.entry), *function.blocks])
     code = [each for label in order for each in function.blocks[label].statements]
     dynamic, size = set(unknown), -1
     while size < (size := len(dynamic)):
@@ -70,62 +70,45 @@ def staged(function: Function, dynamic: set[Var]) -> tuple[Function, set[Var]]:
     return function, dynamic
 
 
-@dataclass
-class Survey:
-    """The points that can be reached, and what the static code does on the way."""
-
-    points: list[Key] = field(default_factory=list)
-    edges: list[tuple[Key, Key]] = field(default_factory=list)
-    fails: bool = False  # some static instruction fails
-
-
-def survey(
+def points(
     function: Function, dynamic: set[Var], static: State, most: int, keep_dead: bool = False
-) -> Survey:
+) -> list[Key]:
     """Follow every path that the static values allow, until there are more than `most` points."""
-    live = live_variables(function)
-    found = Survey([_key(function.entry, static)])
-    seen = set(found.points)
-    for label, frozen in found.points:
-        if len(seen) > most:
+    live, found = live_variables(function), [_key(function.entry, static)]
+    for label, frozen in found:
+        if len(found) > most:
             break
         block, state = function.blocks[label], {var: known.value for var, known in frozen}
         targets = block.successors
-        for instr in block.instrs:
-            if not is_static(instr, dynamic):
-                continue
+        for instr in [each for each in block.instrs if is_static(each, dynamic)]:
             if instr.op == "br":
                 targets = [instr.labels[not state[instr.args[0]]]]
             elif instr.dest:
                 state[instr.dest] = evaluate(instr, state)
                 if state[instr.dest] is None:
-                    found.fails, targets = True, []
+                    targets = []
                     break
         for target in targets:
             phis = [phi for phi in function.blocks[target].phis if phi.dest not in dynamic]
             kept = {var: state[var] for var in state if keep_dead or var in live[target]}
             point = _key(target, kept | {phi.dest: state[phi.inputs[label]] for phi in phis})
-            found.points += [] if point in seen else [point]
-            found.edges.append(((label, frozen), point))
-            seen.add(point)
+            found += [] if point in found else [point]
     return found
 
 
-def variants(program: Program, static: State, most: int) -> dict[Key, list[Key]]:
-    """Which variants each variant calls, until there are more than `most` of them."""
-    calls: dict[Key, list[Key]] = {}
-    pending = [_key(program.main.name, static)]
-    while pending and len(calls) <= most:
-        name, frozen = key = pending.pop()
-        if key not in calls:
-            body = fold(program.functions[name], {var: known.value for var, known in frozen})
-            values, calls[key] = literals(body), []
-            for instr in [i for block in body.blocks.values() for i in block.body if i.funcs]:
-                pairs = zip(program.functions[instr.funcs[0]].params, instr.args, strict=True)
-                state = {param: values[var] for param, var in pairs if var in values}
-                calls[key].append(_key(instr.funcs[0], state))
-            pending += calls[key]
-    return calls
+def variants(program: Program, static: State) -> list[Key]:
+    """The variants that can be reached, until there are more than a case may have."""
+    found = [_key(program.main.name, static)]
+    for name, frozen in found:
+        if len(found) > MOST_VARIANTS:
+            break
+        body = fold(program.functions[name], {var: known.value for var, known in frozen})
+        values = literals(body)
+        for call in calls(body):
+            pairs = zip(program.functions[call.funcs[0]].params, call.args, strict=True)
+            key = _key(call.funcs[0], {param: values[v] for param, v in pairs if v in values})
+            found += [] if key in found else [key]
+    return found
 
 
 def _key(where: str, state: State) -> Key:

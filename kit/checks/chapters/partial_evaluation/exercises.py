@@ -1,7 +1,6 @@
 """Chapter 12's exercises."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import partial
 from inspect import getsource
 from typing import Any
@@ -12,16 +11,7 @@ from kit.checks.chapters.partial_evaluation.definitions import division
 from kit.checks.chapters.partial_evaluation.faulty import guard_loop_tests
 from kit.checks.chapters.partial_evaluation.given import PUZZLE
 from kit.checks.chapters.partial_evaluation.inputs import functions, programs
-from kit.checks.exercise import (
-    Criterion,
-    Failure,
-    Growth,
-    Implement,
-    Mistake,
-    Quality,
-    Question,
-    with_mistakes,
-)
+from kit.checks.exercise import Criterion, Failure, Growth, Implement, Question, with_mistakes
 from kit.checks.pictures import beside, picture_of
 from kit.checks.subjects import shapes
 from kit.checks.subjects.functions import SSA_FUNCTIONS
@@ -32,7 +22,6 @@ from kit.ir import Function, Label, Program, Var
 from kit.support.staging import tints
 
 PACKAGE = "kit.passes.partial_evaluation"
-COST = Quality(judges.cost, judges.too_costly)
 CHAIN = "a chain of blocks that is laid out backwards"
 _chain = on_shape(shapes.chain, ssa=True)
 
@@ -61,41 +50,42 @@ SHAPES = (
     Criterion("loops", 1, inputs.LOOPS, functions("irreducible calls")),
 )
 
-BINDING_TIMES = Implement(
+_analysis = partial(
+    Implement,
+    module=f"{PACKAGE}.division",
+    subject=inputs.Unrun(),
+    extras=inputs.some_generalised,
+    gate=EASY,
+    keeps_arguments=True,
+    traps=inputs.TO_ANALYSE,
+    most_disguised=70,
+)
+
+BINDING_TIMES = _analysis(
     "binding_times",
-    f"{PACKAGE}.division",
-    SSA_FUNCTIONS,
     params=("function", "unknown"),
     returns=set[Var],
-    extras=inputs.some_generalised,
     prepare=inputs.to_divide,
     judge=judges.judge_division,
     expected=division,
-    gate=EASY,
     criteria=(*SHAPES, Criterion("unknown phis", 1, inputs.GENERALISED, "loops")),
-    keeps_arguments=True,
-    traps=inputs.ODD_FUNCTIONS,
     families=(Family(partial(conveyor, ssa=True), 260), *both_ways(_chain, 260)),
-    growth=(Growth(CHAIN, "Static and dynamic", lambda n: (_chain(n), {"n"})),),
+    growth=(Growth(CHAIN, mistakes.DIVISION, lambda n: (_chain(n), {"n"})),),
     picture=_draw_division,
 )
 
-INSERT_LIFTS = Implement(
+INSERT_LIFTS = _analysis(
     "insert_lifts",
-    f"{PACKAGE}.division",
-    SSA_FUNCTIONS,
     params=("function", "dynamic"),
     returns=Function,
-    extras=inputs.some_generalised,
     prepare=inputs.to_lift,
     judge=judges.judge_lifts,
-    gate=EASY,
     criteria=SHAPES,
-    keeps_arguments=True,
-    traps=inputs.ODD_FUNCTIONS,
     growth=(Growth(CHAIN, "Lifting", lambda n: inputs.to_lift(_chain(n), {}), 1_024),),
     picture=_draw_staged,
 )
+
+_bounded = partial(functions, bounded=True)
 
 SPECIALISE_BLOCKS = Implement(
     "specialise_blocks",
@@ -109,26 +99,18 @@ SPECIALISE_BLOCKS = Implement(
     judge=judges.judge_residual,
     gate=EASY,
     criteria=(
-        Criterion("straight code", 1, inputs.STRAIGHT, functions("straight calls", True), count=3),
-        Criterion("branches", 2, inputs.BRANCHES, functions("branches undefined", True), count=4),
-        Criterion("loops", 2, inputs.LOOPS, functions("irreducible", True), count=4),
-        Criterion(
-            "awkward values",
-            2,
-            inputs.AWKWARD,
-            functions("loops division floats wide", True),
-            count=3,
-        ),
-        Criterion("few copies", 1, inputs.DEAD, functions("loops", True), precision=True, count=3),
+        Criterion("straight code", 1, inputs.STRAIGHT, _bounded("straight calls"), count=3),
+        Criterion("branches", 2, inputs.BRANCHES, _bounded("branches undefined"), count=4),
+        Criterion("loops", 2, inputs.LOOPS, _bounded("irreducible"), count=4),
+        Criterion("awkward values", 2, inputs.AWKWARD, _bounded("loops division floats"), count=3),
+        Criterion("few copies", 1, inputs.DEAD, _bounded("loops wide"), precision=True, count=3),
     ),
     keeps_arguments=True,
-    traps=inputs.ODD_FUNCTIONS,
+    traps=inputs.TO_SPECIALISE,
     lacks=("a depth of 200",),
     most_disguised=24,
-    quality=COST,
-    growth=(
-        Growth(CHAIN, "Points and the memo", lambda n: inputs.to_specialise(relay(n), {}), 512),
-    ),
+    quality=judges.FEW_BLOCKS,
+    growth=(Growth(CHAIN, mistakes.MEMO, lambda n: inputs.to_specialise(relay(n), {}), 512),),
     picture=_draw_staged,
 )
 
@@ -146,20 +128,14 @@ SPECIALISE_CALLS = Implement(
     criteria=(
         Criterion("several calls", 1, inputs.CALLS, programs("straight"), precision=True, count=2),
         Criterion("recursion", 2, inputs.RECURSION, programs("recursive"), precision=True, count=2),
-        Criterion("awkward values", 1, inputs.LOOKALIKES),
+        Criterion("awkward values", 1, inputs.LOOKALIKES[:2]),
     ),
     keeps_arguments=True,
-    traps=inputs.ODD_PROGRAMS,
+    traps=[*inputs.TO_LINK, *inputs.LOOKALIKES[2:]],
     lacks=("a chain of 200 calls",),
     most_disguised=24,
-    quality=COST,
+    quality=judges.FEW_FUNCTIONS,
 )
-
-
-def _in_puzzle(mistake: Mistake) -> Mistake:
-    """A mistake of the analysis, as it shows when the puzzle is coloured by hand."""
-    return replace(mistake, sign=lambda f: mistake.sign(replace(f, args=(PUZZLE, {"x"}))))
-
 
 PREDICT_DIVISION = Question(
     "predict_division",
@@ -168,7 +144,7 @@ PREDICT_DIVISION = Question(
     lambda answer: judges.judge_division(answer, PUZZLE, {"x"}),
     "Give the dynamic variables of the least consistent division, with `n` static and `x` unknown.",
     PUZZLE,
-    tuple(map(_in_puzzle, [mistakes.too_few_sweeps, mistakes.source_missed, mistakes.control])),
+    (mistakes.too_few_sweeps, mistakes.source_missed, mistakes.control),
     _draw_division,
 )
 
@@ -192,13 +168,6 @@ BREAK_LOOP_GUARD = Question(
 
 EXERCISES = (
     PREDICT_DIVISION,
-    *with_mistakes(
-        mistakes,
-        BINDING_TIMES,
-        INSERT_LIFTS,
-        PREDICT_COPIES,
-        SPECIALISE_BLOCKS,
-        SPECIALISE_CALLS,
-        BREAK_LOOP_GUARD,
-    ),
+    *with_mistakes(mistakes, BINDING_TIMES, INSERT_LIFTS, PREDICT_COPIES),
+    *with_mistakes(mistakes, SPECIALISE_BLOCKS, SPECIALISE_CALLS, BREAK_LOOP_GUARD),
 )

@@ -4,27 +4,32 @@ A case is some code, the values of its static parameters, and perhaps variables 
 """
 
 from collections.abc import Callable, Collection
+from itertools import product
 from random import Random
 from typing import Any
 
-from kit.checks.behaviour import unfit
-from kit.checks.chapters.partial_evaluation.definitions import (
-    MOST_POINTS,
-    MOST_VARIANTS,
-    bound,
-    division,
-    staged,
-    survey,
-    variants,
-    without_lifts,
-)
+from kit.checks.behaviour import judge_form, unfit
+from kit.checks.chapters.partial_evaluation import definitions
+from kit.checks.chapters.partial_evaluation.definitions import MOST_POINTS, division, points
 from kit.checks.chapters.partial_evaluation.given import fold
 from kit.checks.exercise import Args
-from kit.checks.subjects.function_traps import diamond, every_opcode, loop, main
-from kit.checks.subjects.functions import SSA_FUNCTIONS, phis
+from kit.checks.subjects.function_traps import WITH_PHIS, diamond, every_opcode, loop, main
+from kit.checks.subjects.functions import SSA_FUNCTIONS, SsaFunctions, phis
 from kit.checks.subjects.programs import PROGRAMS
-from kit.ir import Function, Program, Var
+from kit.ir import OPS, Function, Instr, Program, Var, is_ssa
 from kit.support.staging import State, bind
+
+
+class Unrun(SsaFunctions):
+    """Any function in SSA. It is never run, so it may take pointers and have dead blocks."""
+
+    def normal(self, function: Function) -> Function:
+        return function if is_ssa(function) else super().normal(function)
+
+    def unfit(self, specimen: Function) -> str | None:
+        flaw = judge_form(specimen, ssa=True)
+        return flaw.message if flaw else None
+
 
 # A char goes by its number, since the engine takes any string in a case for a name.
 _VALUES: dict[str, list[Any]] = {
@@ -56,9 +61,18 @@ def _state(function: Function, static: State) -> State:
     return {v: chr(x) if function.params[v] == "char" else x for v, x in known.items()}
 
 
+def _unknown(function: Function, static: State, generalised: Collection[Var]) -> set[Var]:
+    merged = {phi.dest for phi in phis(function)}
+    return function.params.keys() - static.keys() | merged.intersection(generalised)
+
+
 def to_divide(function: Function, static: State, generalised: Collection[Var] = ()) -> Args:
-    unknown = function.params.keys() - static.keys()
-    return function, unknown | {phi.dest for phi in phis(function) if phi.dest in generalised}
+    """A copy that is generalised becomes a lift."""
+    function = function.copy()
+    for each in function.statements():
+        if isinstance(each, Instr) and each.op == "id" and each.dest in generalised:
+            each.op = "lift"
+    return function, _unknown(function, static, generalised)
 
 
 def to_lift(function: Function, static: State, generalised: Collection[Var] = ()) -> Args:
@@ -67,8 +81,8 @@ def to_lift(function: Function, static: State, generalised: Collection[Var] = ()
 
 
 def to_specialise(function: Function, static: State, generalised: Collection[Var] = ()) -> Args:
-    dynamic = division(*to_divide(function, static, generalised))
-    return *staged(function, dynamic), _state(function, static)
+    dynamic = division(function, _unknown(function, static, generalised))
+    return *definitions.staged(function, dynamic), _state(function, static)
 
 
 def to_link(program: Program, static: State) -> Args:
@@ -78,258 +92,246 @@ def to_link(program: Program, static: State) -> Args:
 def is_bounded(function: Function, dynamic: set[Var], static: State) -> bool:
     """Few points, and not too many for an answer that keeps dead variables to finish."""
     bounds = (MOST_POINTS, False), (5 * MOST_POINTS, True)
-    few = all(len(survey(function, dynamic, static, n, dead).points) <= n for n, dead in bounds)
-    return few and not unfit(bind(without_lifts(function), static))
+    few = all(len(points(function, dynamic, static, n, dead)) <= n for n, dead in bounds)
+    return few and not unfit(bind(definitions.without_lifts(function), static))
 
 
 def has_few_variants(program: Program, static: State, specialise: object) -> bool:
-    few = len(variants(program, static, MOST_VARIANTS)) <= MOST_VARIANTS
-    return few and not unfit(bound(program, static))
+    few = len(definitions.variants(program, static)) <= definitions.MOST_VARIANTS
+    return few and not unfit(definitions.bound(program, static))
 
 
 def functions(words: str, bounded: bool = False) -> Callable[[Random], Args]:
     """A source of random functions in which nothing is generalised."""
 
     def make(rng: Random) -> Args:
-        while True:
-            function = SSA_FUNCTIONS.make(rng, *words.split())
-            case: Args = function, *some_static(rng, function)
-            if not bounded or is_bounded(*to_specialise(*case)):
-                return case
+        function = SSA_FUNCTIONS.make(rng, *words.split())
+        case: Args = function, *some_static(rng, function)
+        return case if not bounded or is_bounded(*to_specialise(*case)) else make(rng)
 
     return make
 
 
 def programs(words: str) -> Callable[[Random], Args]:
     def make(rng: Random) -> Args:
-        while True:
-            program = PROGRAMS.make(rng, *words.split())
-            case: Args = program, *some_static(rng, program)
-            if has_few_variants(*to_link(*case)):
-                return case
+        program = PROGRAMS.make(rng, *words.split())
+        case: Args = program, *some_static(rng, program)
+        return case if has_few_variants(*to_link(*case)) else make(rng)
 
     return make
+
+
+def _mixed_operands() -> str:
+    """Each binary opcode on a constant and a dynamic operand, both ways round, and on one twice."""
+    operands = {"int": "k a", "bool": "t p", "float": "z f", "char": "c d"}
+    code = """k: int = const 0; t: bool = const false; z: float = const 0; c: char = const 'c';
+        n: int = mul a a; d: char = int2char n;"""
+    for name, op in OPS.items():
+        if op.apply and op.takes and len(op.takes) == 2 and not op.may_fail:
+            s, d = operands[op.takes[0]].split()
+            for x, y in (s, d), (d, s), (d, d):
+                code += f"{name}.{x}{y}: {op.gives} = {name} {x} {y}; print {name}.{x}{y};"
+    return main(code)
 
 
 EASY = [
     ("@main(n: int, x: int) { k: int = add n n; y: int = mul x k; print y; }", {"n": 3}),
     ("@main(a: int, b: int) { c: int = mul b b; d: int = sub a c; print d c; }", {"b": -2}),
 ]
+ALL_STATIC = (main("k: int = sub a a; t: bool = lt a k; print k t;"), {"a": 4})
+RETURNED = ("@main(a: int, b: int): int { x: int = add b b; print x a; ret a; }", {"a": 4})
 STRAIGHT = [
+    *(ALL_STATIC, RETURNED),
     ("@main(n: int): int { k: int = mul n n; ret k; }", {"n": 4}),
-    ("@main(n: int) { k: int = sub n n; p: bool = lt n k; print k p; }", {"n": 4}),
-    ("@main(n: int) { k: int = call @show n; j: int = add k n; print j; }", {"n": 4}),
-    (
-        """@main(n: int, x: int) { p: ptr<int> = alloc n; store p n; k: int = load p; free p;
-        n.lifted: int = add k x; print n.lifted n; }""",
-        {"n": 1},
-    ),
-    ("@main(f: float) { z: float = const 0.0; g: float = fdiv f z; print g; }", {"f": -1.0}),
+    (main("k: int = call @show a; j: int = add k a; print j;"), {"a": 4}),
+    (main("m: ptr<int> = alloc a; store m a; x: int = load m; free m; print x a;"), {"a": 1}),
+    (main("z: float = const 0.0; g: float = fdiv f z; print g;"), {"f": -1.0}),
 ]
+# One block with a different state from each side of a branch, whichever goes first.
+FORKS: list[Args] = [
+    (main(f"k: int = const 1; br p {arms}; .set: k: int = const 2; .join: {join} print k;"), {})
+    for arms in (".set .join", ".join .set")
+    for join in ("", "br q .yes .no; .yes: print k; ret; .no: print a;")
+]
+MIXED_PHI: Args = (main("br p .l .j; .l: a: int = const 5; .j: print a;"), {})
 BRANCHES = [
-    *(
-        (  # one block with a different state from each side of a branch, whichever goes first
-            f"""@main(p: bool) {{ k: int = const 1; br p {arms};
-            .set: k: int = const 2; .join: print k; }}""",
-            {},
-        )
-        for arms in (".set .join", ".join .set")
-    ),
-    (
-        """@main(p: bool, q: bool, x: int) { k: int = const 1; br p .set .join;
-        .set: k: int = const 2; .join: br q .yes .no; .yes: print k; ret; .no: print x k; }""",
-        {},
-    ),
-    ("@main(p: bool, n: int) { br p .a .b; .a: print n; ret; .b: print n n; }", {"n": 7}),
-    ("@main(p: bool, x: int) { br p .a .b; .a: print x; .b: print p; }", {"p": False}),
-    ("@main(p: bool, x: int) { br p .a .b; .a: print x; .b: print p; }", {"p": True}),
-    ("@main(p: bool, x: int) { br p .a .b; .a: x: int = const 5; .b: print x; }", {}),
-    ("@main(p: bool) { br p .a .b; .a: k: int = const 5; .b: br p .c .d; .c: print k; .d: }", {}),
+    *FORKS,
+    (main("br p .l .r; .l: print a; ret; .r: print a a;"), {"a": 7}),
+    *((main("br p .l .j; .l: print a; .j: print p;"), {"p": p}) for p in (False, True)),
+    MIXED_PHI,
+    (main("br p .l .j; .l: k: int = const 5; .j: br p .c .d; .c: print k; .d:"), {}),
 ]
-_COUNT_DOWN = "one: int = const 1; n: int = sub n one; go: bool = ge n one; br go .loop .done;"
+_COUNT_DOWN = "one: int = const 1; a: int = sub a one; go: bool = ge a one; br go .loop .done;"
+_SWAP = "x: int = phi b .top y .loop; y: int = phi a .top x .loop;"
+UNROLLED = (main(f".loop: print a; {_COUNT_DOWN} .done:"), {"a": 2})
+# A static value that goes round and round under dynamic control.
+TOGGLED = (main(f".loop: print p; p: bool = not p; {_COUNT_DOWN} .done:"), {"p": True})
+_RELAY = "x: int = phi a .top y .loop; y: int = phi a .top z .loop; z: int = phi a .top b .loop;"
+RELAYED = (loop(_RELAY, "", "print x;"), {"a": 3})  # it takes three trips for `b` to reach `x`
 LOOPS = [
-    (f"@main(n: int) {{ .loop: print n; {_COUNT_DOWN} .done: }}", {"n": 2}),
-    (
-        f"""@main(n: int, x: int): int {{ r: int = const 1;
-        .loop: r: int = mul r x; {_COUNT_DOWN} .done: ret r; }}""",
-        {"n": 3},
-    ),
-    (  # a static value that goes round and round under dynamic control
-        f"@main(n: int, p: bool) {{ .loop: print p; p: bool = not p; {_COUNT_DOWN} .done: }}",
-        {"p": True},
-    ),
-    *(
-        (  # phis that read each other
-            f"""@main(n: int, a: int, b: int) {{ .entry: .loop:
-            x: int = phi a .entry y .loop; y: int = phi b .entry x .loop;
-            print x y; {_COUNT_DOWN} .done: }}""",
-            static,
-        )
-        for static in ({"n": 2, "a": 1, "b": 2}, {"n": 3})
-    ),
-    (  # it takes three trips for `x` to reach `a`
-        f"""@main(n: int, x: int) {{ a: int = const 0; b: int = const 0; c: int = const 0;
-        .loop: a: int = id b; b: int = id c; c: int = id x; {_COUNT_DOWN} .done: print a; }}""",
-        {"n": 3},
-    ),
+    *(UNROLLED, TOGGLED, RELAYED),
+    (loop("x: int = phi one .top y .loop;", "y: int = mul x b;", "print y;"), {}),
+    *((loop(_SWAP, "print x y;", ""), static) for static in ({"a": 1, "b": 2}, {})),
 ]
-_EITHER = """@main(p: bool) {{ v: {0} = const {1}; br p .set .join;
-    .set: v: {0} = const {2}; .join: print v; }}"""
+# Values that a careless key takes for one.
+_TWINS: list[tuple[str, Any, Any]] = [
+    *(("float", 0.0, -0.0), ("any", 1, "true"), ("any", 1, 1.0), ("float", 0.3, 0.1 + 0.2)),
+    *(("int", 2**53, 2**53 + 1), ("int", -1, -2)),
+]
+_EITHER: list[Args] = [
+    (diamond(f"v: {type} = const {x};", f"v: {type} = const {y};", "print v;"), {})
+    for type, x, y in _TWINS
+]
+UNREAD_FAILURE = (main("print b; x: int = div a a; print b;"), {"a": 0})
 AWKWARD = [
-    (_EITHER.format("float", "0.0", "-0.0"), {}),
-    (_EITHER.format("any", "1", "true"), {}),
-    ("@main(n: int) { print n; k: int = div n n; print n; }", {"n": 0}),
+    *_EITHER[:2],
+    UNREAD_FAILURE,
     (
-        """@main(n: int, p: bool): int { br p .risky .safe;
-        .risky: print p; n: int = div n n; .safe: ret n; }""",
-        {"n": 0},
+        "@f(a: int, p: bool): int { br p .l .j; .l: print p; a: int = div a a; .j: ret a; }",
+        {"a": 0},
     ),
-    ("@main(n: int) { c: char = int2char n; print n; }", {"n": -1}),
+    (main("c: char = int2char a; print a;"), {"a": -1}),
 ]
 DEAD: list[Args] = [
-    (
-        """@main(p: bool) { br p .set .join; .set: k: int = const 2; .join: print p; }""",
-        {},
-    ),
-    (
-        """@main(p: bool, x: int) { k: int = const 1; br p .set .join;
-        .set: k: int = const 2; .join: print k; .tail: print x; .end: print x; }""",
-        {},
-    ),
+    (main("br p .set .join; .set: k: int = const 2; .join: print p;"), {}),
+    (diamond("k: int = const 1;", "k: int = const 2;", "print k; .t: print a; .e: print a;"), {}),
 ]
-
-_COUNTER = "k: int = phi a .top m .loop;"
 GENERALISED = [
     (loop("", "print i;", ""), {}, {"i"}),
-    (loop(_COUNTER, "m: int = add k k;", "print m;"), {"a": 1}, {"k"}),
+    (loop("k: int = phi a .top m .loop;", "m: int = add k k;", "print m;"), {"a": 1}, {"k"}),
     (diamond("", "", "x: int = phi a .l b .r; y: int = id x; print y;"), {"a": 1, "b": 2}, {"x"}),
 ]
-# No argument says that these are dynamic.
-SOURCES = [
-    (main("u: int = undef; v: int = id u; print a;"), {"a": 1}),
-    (main("m: ptr<int> = alloc a; store m a; x: int = load m; free m; print x;"), {"a": 1}),
-]
+
 # Each block is written above the one that it reads from.
 BACKWARDS: Args = (
     main("""jmp .w; .z: z: int = id y; print z; ret; .y: y: int = id x; jmp .z;
         .x: x: int = id w; jmp .y; .w: w: int = add a a; jmp .x;"""),
     {},
 )
-_WAYS = "br p .u .v; .u: br q .j .w; .v: jmp .j; .w: jmp .j; .j:"
-WIDE = (main(f"{_WAYS} x: int = phi a .u a .v b .w; print x;"), {"a": 1})
-TWICE = (main("print a b a; x: int = call @last a a b a;"), {"a": 1})
-TYPED = (main("c: char = const 'c'; x: bool = lt a b; print f p c;"), {"a": 1, "f": 0.0, "p": True})
-SHARED = (diamond("print a;", "print a;", "print a;"), {"a": 1})
-SHARED_INPUT = (main(f"{_WAYS} x: int = phi b .u a .v a .w; print x;"), {"a": 1})
-_NANS = (
-    """u: int = const -1; v: int = const -2; x: float = bits2float u; y: float = bits2float v;"""
+SHIFTED = (
+    loop("x: int = phi a .top b .loop; y: int = phi b .top x .loop;", "print y;", ""),
+    {"a": 5, "b": 7},
 )
+_THREE = "br p .u .v; .u: br q .j .w; .v: jmp .j; .w: jmp .j; .j: x: int = phi a .u a .v b .w;"
+WIDE = (main(f"{_THREE} print x;"), {"a": 1})
+# A phi for each way to take a static or a dynamic input on three edges, two of them from below.
+_WAYS = list(product("ax", "ay", "az"))
+_WIDE = f""".top: x: int = id b; t: bool = const true; o: bool = const false;
+    .h: c: bool = phi t .top o .l o .r;
+    {" ".join(f"{u}{v}{w}: int = phi {u} .top {v} .l {w} .r;" for u, v, w in _WAYS)}
+    print {" ".join(map("".join, _WAYS))} ; br c .m .e; .m: br p .l .r;
+    .l: y: int = add b b; jmp .h; .r: z: int = mul b b; jmp .h; .e:"""
+_ROTATED = """x: int = phi a .top y .loop; y: int = phi b .top z .loop; z: int = phi c .top x .loop;
+    u: int = phi a .top w .loop; v: int = phi b .top u .loop; w: int = phi c .top v .loop;"""
+_LOOSE = "x: any = phi a .l b .r; y = phi f .l f .r; print x y;"
+_UNREAD = "x: int = phi a .l a .r; u: int = undef; k: int = call @show a; v: int = call @seven;"
+_EFFECTS = """m: ptr<int> = alloc a; k: ptr<int> = ptradd m b; store k a; nop; call @note b;
+    x: int = load k; y: int = call @last a a b a; print a x a; free m;"""
+_SUM = "c: int = add a b;"
+_TRAPS: list[Args] = [
+    *(BACKWARDS, SHIFTED, *GENERALISED, (main(_WIDE), {"a": 1}), WIDE, (_mixed_operands(), {})),
+    # Phis of every sort, with static values or without.
+    *product([*WITH_PHIS, loop(_ROTATED, "print x y z u v w;", "", _SUM)], [{}, {"a": 1, "b": 11}]),
+    (diamond("", "", "x: int = phi a .l b .r; y: int = phi a .l b .r; print x y;"), {"a": 1}),
+    (diamond("", "", _LOOSE), {"a": 1, "f": 0.0}, {"y"}),
+    (diamond("print a;", "print a;", "print a;"), {"a": 1}),
+    # What is dynamic, although nothing reads it, or it reads nothing dynamic.
+    (diamond("", "", _UNREAD), {"a": 1, "p": True}, {"x"}),
+    ("@main(idle: int, a: int, spare: bool) { print a; }", {"a": 1, "spare": False}),
+    # Every opcode and every effect on static operands.
+    (every_opcode("a p f"), {"a": 7, "p": False, "f": -1.5}),
+    (main(_EFFECTS), {"a": 2, "b": 1}),
+]
+_POINTERS = """@main(m: ptr<int>, box: ptr<ptr<int>>, a: int): ptr<int> { k: ptr<int> = ptradd m a;
+    x: int = load m; y: int = load k; store m a; store box k; z: int = call @peek m;
+    print x y m; free m; ret m; }"""
+_DEAD_BLOCK = """.top: jmp .j; .dead: k: int = add a a; y: int = add k b; u: int = undef; print k;
+    .j: x: int = phi a .top y .dead; z: int = phi b .top k .dead; print x z;"""
+TO_ANALYSE = [
+    *_TRAPS,
+    (every_opcode("a p f"), {}),
+    (main(_DEAD_BLOCK), {"a": 1}),
+    *((_POINTERS, static) for static in ({"m": 0, "box": 0}, {"m": 0, "a": 1}, {"a": 1})),
+    # A consistent division need not be the least.
+    (main("k: int = const 1; x: int = add a k; y: int = id a; print x y;"), {"a": 1}, {"k", "y"}),
+    (every_opcode("a p f"), {"a": 7, "p": False, "f": -1.5}, {f"v.{name}" for name in OPS}),
+]
+
 _SWAPPED = "x: int = phi a .l b .r; y: int = phi b .l a .r; print x y;"
-_SHIFT = "x: int = phi a .top b .loop; y: int = phi b .top x .loop;"
-SHIFTED = (loop(_SHIFT, "print y;", ""), {"a": 5, "b": 7})
-UNREAD_FAILURE = (main("print b; x: int = div a a; print b;"), {"a": 0})
-_NEARLY = [("any", "1", "1.0"), ("float", "0.3", 0.1 + 0.2), ("int", 2**53, 2**53 + 1)]
+_NANS = "x: float = bits2float a; y: float = bits2float b;"
+_NAN_BITS = "z: float = phi x .l y .r; k: int = float2bits z; print k;"
 # The int 1 and the char '1' print alike, so each has to be used as what it is.
 _TOLD_APART = """v: any = phi i .l c .r; .k: w: any = phi v .j; br p .s .t;
     .s: x: int = add w w; print x; ret; .t: y: int = char2int w; print y;"""
-_NAN = "o: float = const 0; z: float = fdiv o o;"
 _MANY = " ".join(f"{letter}{n}" for letter in "kz" for n in range(6))
 _CONSTANTS = " ".join(f"{var}: int = const 1;" for var in _MANY.split())
-_UNREAD = "x: int = phi a .l a .r; u: int = undef; k: int = call @show a; print a;"
-ODD_FUNCTIONS = [
-    # What is dynamic, although nothing reads it.
-    (diamond("", "", _UNREAD), {"a": 1, "p": True}, {"x"}),
-    ("@main(idle: int, a: int, spare: bool) { print a; }", {"a": 1, "spare": False}),
-    # Every opcode, with nothing static and with everything; and every effect on static operands.
-    *((every_opcode("a p f"), static) for static in ({}, {"a": 7, "p": False, "f": -1.5})),
-    (
-        main("""m: ptr<int> = alloc a; k: ptr<int> = ptradd m b; store k a; nop; call @note b;
-        x: int = load k; print x; free m;"""),
-        {"a": 2, "b": 1},
-    ),
-    # A residual phi whose type is not that of its static input.
-    (
-        diamond("", "", "x: any = phi a .l b .r; y = phi f .l f .r; print x y;"),
-        {"a": 1, "f": 0.0},
-        {"y"},
-    ),
-    *GENERALISED,
-    *SOURCES,
-    (main(f"{_WAYS} x: int = phi a .u b .v a .w; print x;"), {"a": 1}),
-    *(BACKWARDS, WIDE, TWICE, TYPED, SHARED, SHARED_INPUT, SHIFTED, UNREAD_FAILURE),
-    (loop("k: int = phi a .top one .loop;", "print k;", ""), {}),
-    # A consistent division need not be the least.
-    (main("k: int = const 1; x: int = add a k; y: int = id a; print x y;"), {"a": 1}, {"k", "y"}),
+_NAN = "o: float = const 0; z: float = fdiv o o;"
+TO_SPECIALISE = [
+    *_TRAPS,
+    *((each, {"p": p, "q": not p}) for each in WITH_PHIS[1:4] for p in (True, False)),
     # States that a careless key takes for one.
-    (diamond("", "", _SWAPPED), {"a": 1, "b": 2}),
+    *_EITHER[2:],
     (diamond("", "", _SWAPPED), {"a": -1, "b": -2}),
-    (diamond("", "", "x: int = phi a .l b .r; print x;"), {"a": -1, "b": -2}),
-    (diamond("", "", "z: float = phi x .l y .r; k: int = float2bits z; print k;", _NANS), {}),
+    (diamond("", "", _NAN_BITS, _NANS), {"a": -1, "b": -2}),
     (diamond("", "", _TOLD_APART, "i: int = const 1; c: char = const '1';"), {}, {"w"}),
-    ("@main(c: char, x: float) { y: float = fdiv x x; print c y; }", {"c": 48, "x": 0.0}),
-    (main("o: float = const 0; x: float = fdiv f o; y: float = fsub o x; print x y;"), {"f": 1.5}),
-    *((_EITHER.format(*each), {}) for each in _NEARLY),
-    (diamond("", "", _SWAPPED), {"a": 1, "b": 11}),
     (diamond("", "", f"x: int = phi a .l b .r; print x {_MANY};", _CONSTANTS), {"a": 1, "b": 2}),
     # A state that comes round again, though a NaN is not equal to itself.
+    (loop("x: float = phi z .top y .loop;", "y: float = fadd x x;", "print y;", _NAN), {}, {"i"}),
+    # Values with no literal, beside a variable with the name that `constant` would like for them.
     (
-        loop("x: float = phi z .top y .loop;", "y: float = fadd x x;", "print y;", _NAN),
-        {},
-        {"i"},
+        """@main(c: char, f: float, bits: int) { o: float = const 0; x: float = fdiv f o;
+        y: float = fsub o x; z: float = fdiv o o; m: float = fmul o f; print c x y z o m bits; }""",
+        {"c": 48, "f": -1.5},
     ),
-    # Nearly as many copies of one block as a case may have.
-    (f"@main(n: int) {{ .loop: print n; {_COUNT_DOWN} .done: }}", {"n": 57}),
-    # More than ten copies of blocks whose labels already end in numbers.
+    # Nearly as many copies of one block as a case may have; many of labels that end in numbers.
+    (UNROLLED[0], {"a": 57}),
     *(
-        (f"@main(n: int) {{ .loop: print n; .{one}: print n; {_COUNT_DOWN} .done: }}", {"n": 13})
+        (main(f".loop: print a; .{one}: print a; {_COUNT_DOWN} .done:"), {"a": 13})
         for one in ("loop1", "loop.1", "loop_1")
     ),
     # A failure on one arm, before a phi; and one on a later trip of a loop.
     (diamond("x: int = div a a;", "", "y: int = phi x .l b .r; print y;"), {"a": 0}),
     (loop("", "m: int = sub i one; print b; k: int = div a m;", "print k;"), {"a": 6}),
-    # A static branch whose other arm would fail, or never end.
-    (diamond("x: int = div a a; print x;", "print b;", ""), {"a": 0, "p": False}),
+    # An arm that no run takes, and that would fail or never end. The branch is static, or not.
+    *product(
+        [
+            main(f"o: bool = lt a a; br o .x .e; .x: {arm} .e: print b;")
+            for arm in ("jmp .x;", "jmp .y; .y: jmp .x;", "k: int = div b b;")
+        ],
+        [{"b": 0}, {"a": 0, "b": 0}],
+    ),
     (main("o: bool = lt a a; br o .x .e; .x: a: int = add a b; jmp .x; .e:"), {"a": 0, "b": 1}),
 ]
 
 _SCALE = "@scale(k: int, v: int): int { s: int = mul k k; r: int = sub s v; ret r; }"
+_F = "@f(a: int, b: int) { print a b; }"
 ONE_CALL = [
-    (f"@main(n: int, x: int) {{ y: int = call @scale n x; print y; }} {_SCALE}", {"n": 3}),
-    (f"@main(x: int, n: int) {{ y: int = call @scale n n; print x y; }} {_SCALE}", {"n": -2}),
+    (main("y: int = call @scale a b; print y;") + _SCALE, {"a": 3}),
+    (main("y: int = call @scale b b; print a y;") + _SCALE, {"b": -2}),
 ]
 CALLS = [
-    (
-        """@main(n: int, x: int) { call @f n x; call @f x n; }
-        @f(a: int, b: int) { print a b; }""",
-        {"n": 9},
-    ),
-    ("@main(n: int) { call @f n; call @f n; call @f n; } @f(a: int) { print a; }", {"n": 9}),
-    (  # static values that Python takes for false
-        """@main(n: int, p: bool) { call @f n p; } @f(a: int, b: bool) { print a b; }""",
-        {"n": 0, "p": False},
-    ),
+    (main("call @f a b; call @f b a;") + _F, {"a": 9}),
+    (main("call @f a b; call @f a b; call @f a b;") + _F, {"a": 9}),
+    (main("call @g a p;") + "@g(a: int, b: bool) { print a b; }", {"a": 0, "p": False}),
+    ("@start(a: int, b: int): int { call @f a b; ret b; }" + _F, {"a": 2}),
     (  # functions with the names that variants might be given
-        """@main(n: int, x: int) { call @f n; call @f x; call @f.1 n; call @f_1 n; }
-        @f(a: int) { print a; } @f.1(a: int) { print a a; } @f_1(a: int) { print a a a; }""",
-        {"n": 1},
-    ),
-    (
-        """@start(n: int, x: int): int { call @f n; ret x; } @f(a: int) { print a; }""",
-        {"n": 2},
+        main("call @f a b; call @f b a; call @f.1 a; call @f_1 a;")
+        + f"{_F} @f.1(a: int) {{ print a; }} @f_1(a: int) {{ print a a a; }}",
+        {"a": 1},
     ),
 ]
-_BOTH = """@main {{ a: {0} = const {1}; b: {0} = const {2}; call @f a; call @f b; }}
-    @f(v: {0}) {{ print v; }}"""
-LOOKALIKES: list[Args] = [
-    (_BOTH.format("float", "0.0", "-0.0"), {}),
-    (_BOTH.format("any", "1", "true"), {}),
-]
+
+
+def _again(params: str, args: str, code: str = "", name: str = "main") -> str:
+    """A function that prints `a` and, if `p` holds, calls itself once more."""
+    return f"""@{name}({params}, p: bool) {{ print a; br p .x .y;
+        .x: q: bool = not p; {code} call @{name} {args} q; .y: }}"""
+
+
+ENDLESS: Args = (main("call @f a p;") + _again("a: int", "a", name="f"), {})
+COUNTED = main(f"print a; {_COUNT_DOWN} .loop: call @main a; .done:")
 RECURSION = [
-    (
-        """@main(p: bool) { call @f p; }
-        @f(p: bool) { br p .again .done; .again: q: bool = not p; call @f q; .done: }""",
-        {},
-    ),
+    ENDLESS,
     (
         """@main(x: int, n: int) { r: int = call @power x n; print r; }
         @power(x: int, n: int): int { one: int = const 1; last: bool = le n one;
@@ -337,47 +339,41 @@ RECURSION = [
         .step: m: int = sub n one; r: int = call @power x m; r: int = mul r x; ret r; }""",
         {"n": 4},
     ),
+    (COUNTED.replace("@main", "@start"), {"a": 2}),
 ]
-
-
-_AGAIN = "@main(a: int, b: int, p: bool) {{ print a b; br p .x .y; .x: q: bool = not p; {} .y: }}"
-_SHOWN = "@f(a: int, b: int) { print a b; }"
-ONE_TWICE = (f"@main(n: int) {{ call @f n n; }} {_SHOWN}", {"n": 1})
-NOT_FIRST = (f"{_SHOWN} @main(n: int, x: int) {{ call @f n x; }}", {"n": 1})
-MAIN_AGAIN = (
-    """@main(a: int, p: bool, x: int) { print a; br p .x .y; .x: q: bool = not p; call @main x q a;
-    .y: }""",
-    {"a": 9},
-)
-ODD_PROGRAMS = [
-    *(ONE_TWICE, NOT_FIRST, MAIN_AGAIN),
-    (_AGAIN.format("call @main a b q;"), {"b": 1, "a": 2}),
-    (_AGAIN.format("call @main b b q;"), {"a": 9}),
-    (_AGAIN.format("k: int = const 4; call @main k b q;"), {}),
-    *((_BOTH.format(*each), {}) for each in _NEARLY),
+LOOKALIKES = [(_again(f"a: {t}", "k", f"k: {t} = const {y};"), {"a": x}) for t, x, y in _TWINS]
+ONE_TWICE = (main("call @f a a; call @f b b;") + _F, {"a": 1})
+NOT_FIRST = (_F + main("call @f a b;"), {"a": 1})
+TO_LINK = [
+    *(ONE_TWICE, NOT_FIRST, (COUNTED, {"a": 24})),
+    # The start calls itself, with the same static arguments or with others.
+    *product([_again("a: int, b: int", x) for x in ("a b", "b a")], [{"a": 9}, {"b": 1, "a": 2}]),
+    (_again("a: int", "k", "k: int = const 4;"), {}),
     (
         """@main { i: int = const 1; c: char = const '1'; v: any = call @f i; w: any = call @f c;
         x: int = add v v; y: int = char2int w; print x y; } @f(v: any): any { ret v; }""",
         {},
     ),
-    (  # a chain of nearly as many variants as a case may have
-        f"@main(n: int) {{ print n; {_COUNT_DOWN} .loop: call @main n; .done: }}",
-        {"n": 24},
-    ),
-    (  # a static argument that the callee never reads, and one that is also read after the call
-        """@main(n: int, x: int) { call @f n x n; call @f x x n; print n; }
+    (  # arguments that the callee never reads, and that only a phi, a `print` or a `ret` reads too
+        """@main(x: int, p: bool): int { i: int = const 1; j: int = const 2; k: int = const 3;
+        call @f i x j; call @f x x k; br p .l .j; .l: x: int = id i; .j: print x j; ret k; }
         @f(idle: int, a: int, b: int) { print a b; }""",
-        {"n": 2},
+        {},
     ),
-    (f"@main(a: int, b: int) {{ call @f a b; call @f b a; }} {_SHOWN}", {"a": 1, "b": 2}),
-    (  # the digits of the arguments are the same
-        f"""@main(a: int, b: int, c: int, d: int) {{ call @f a b; call @f c d; }} {_SHOWN}""",
-        {"a": 1, "b": 11, "c": 11, "d": 1},
+    (  # calls by way of functions with nothing static, with no parameters, and with no other code
+        main("call @g b; call @h; call @g a;")
+        + f"""{_F} @g(v: int) {{ k: int = const 5; call @f k v; call @h; }}
+        @h {{ k: int = const 6; .later: call @i k; }} @i(v: int) {{ call @f v v; }}""",
+        {"a": 1},
+    ),
+    (  # the same values, or the same digits, for other parameters
+        main("call @f a b; call @f b a; call @f a a; call @f b b;") + _F,
+        {"a": 1, "b": 11},
     ),
     (  # more than ten variants of functions whose names already end in numbers
-        f"""@main(n: int) {{ call @f n; call @f1 n; call @f.1 n; call @f_1 n; }}
-        @f(n: int) {{ print n; {_COUNT_DOWN} .loop: call @f n; .done: }}
-        @f1(n: int) {{ }} @f.1(n: int) {{ }} @f_1(n: int) {{ }}""",
-        {"n": 13},
+        main("call @f a; call @f1 a; call @f.1 a; call @f_1 a;")
+        + COUNTED.replace("@main", "@f")
+        + "@f1(n: int) { } @f.1(n: int) { } @f_1(n: int) { }",
+        {"a": 13},
     ),
 ]

@@ -1,33 +1,28 @@
 """Chapter 12's judges: a division is consistent and least; a residual program keeps its meaning."""
 
+import re
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from kit.checks.behaviour import (
-    BUDGET,
-    argument_lists,
-    judge_form,
-    judge_pass,
-    observe,
-    with_library,
-)
+from kit.checks import behaviour
+from kit.checks.behaviour import argument_lists, judge_form, judge_pass, observe, with_library
 from kit.checks.chapters.partial_evaluation.definitions import (
-    MOST_POINTS,
     bound,
     division,
-    survey,
+    points,
     without_lifts,
 )
 from kit.checks.chapters.partial_evaluation.faulty import guard_loop_tests
 from kit.checks.chapters.partial_evaluation.given import PUZZLE
 from kit.checks.exercise import Flaw, listed
+from kit.checks.quality import all_of, at_most
 from kit.ir import Function, Label, Program, Statement, Trap, Var, parse, run, verify
 from kit.passes.ssa import to_ssa
 from kit.support.staging import ALWAYS_DYNAMIC, State, bind, is_static, literals, source_name
 
-MARGIN = 1.25
+MARGIN = 0.25
 _PLUMBING = ("jmp", "id", "phi", "undef")  # how much of it there is depends on style alone
 _NOT_WORK = (*_PLUMBING, "const", "bits2float")
 
@@ -61,8 +56,10 @@ def judge_lifts(result: Function, function: Function, dynamic: set[Var]) -> Flaw
         instr.op = "id"
     if flaw := judge_form(runnable, ssa=True):
         return Flaw(flaw.rule, flaw.message.replace("= id ", "= lift "), flaw.marked)
-    if flaw := _changed(without_lifts(result), function):
-        return flaw
+    if (erased := without_lifts(result)) != function:
+        labels = [k for k, block in function.blocks.items() if erased.blocks.get(k) != block][:1]
+        what = f".{labels[0]}" if labels else "the function"
+        return Flaw("changed", f"Lifts aside, {what} is not as it was.", tuple(labels))
     lifts = {each.dest: each for each in result.statements() if each.dest and each.op == "lift"}
     read = {var for each in result.statements() for var in each.args}
     types = function.types()
@@ -87,19 +84,17 @@ def judge_lifts(result: Function, function: Function, dynamic: set[Var]) -> Flaw
     return None
 
 
-def _changed(erased: Function, function: Function) -> Flaw | None:
-    for label, block in function.blocks.items():
-        if erased.blocks.get(label) != block:
-            return Flaw("changed", f"Lifts aside, .{label} is not as it was.", (label,))
-    return None if erased == function else Flaw("changed", "Lifts aside, the function has changed.")
-
-
 def judge_residual(
     residual: Function, function: Function, dynamic: set[Var], static: State
 ) -> Flaw | None:
     source = bind(without_lifts(function), static)
     if flaw := _wrong_signature(residual, source) or judge_pass(source, residual):
         return flaw
+    for args, did in behaviour.behaviours(source):
+        trap = did.trap and observe(residual, args, 20 * did.steps + 200).trap
+        if trap and did.trap and _kind(trap) != _kind(did.trap):
+            message = f"The input fails with “{did.trap.cause}”, the result with “{trap.cause}”."
+            return Flaw("other failure", message)
     _, *callees = with_library(source).functions.values()
     theirs = [id(each) for callee in callees for each in callee.statements()]
 
@@ -112,6 +107,11 @@ def judge_residual(
         counts = f"{done} operations on the test runs, where the residual statements account for"
         return Flaw("static work", f"Static work is left: the result performs {counts} {needed}.")
     return None
+
+
+def _kind(trap: Trap) -> str:
+    """The cause, less any names, which a specialiser may change."""
+    return re.sub("`.*`", "", trap.cause)
 
 
 def judge_program(residual: Program, program: Program, static: State, _: object) -> Flaw | None:
@@ -149,25 +149,18 @@ def _static_argument(residual: Program) -> Flaw | None:
     return None
 
 
-def cost(residual: Function | Program, *_: object) -> tuple[int, int, str]:
-    """The steps that count on the test runs, and how many copies there are of what."""
-    steps = _count(residual, lambda each: each.op not in _PLUMBING)
-    if isinstance(residual, Program):
-        return steps, len(residual.functions), "functions"
-    blocks = residual.blocks.values()
-    working = sum(any(each.op not in _NOT_WORK for each in block.instrs) for block in blocks)
-    return steps, working, "blocks that do work"
+def _steps(residual: Function | Program, *_: object) -> int:
+    return _count(residual, lambda each: each.op not in _PLUMBING)
 
 
-def too_costly(yours: tuple[int, int, str], best: tuple[int, int, str]) -> Flaw | None:
-    allowed = "and at most a quarter more are allowed"
-    if yours[0] > MARGIN * best[0]:
-        counts = f"{yours[0]} steps on the test runs; the reference's takes {best[0]}"
-        return Flaw("steps", f"The result takes {counts}, {allowed}.")
-    if yours[1] > MARGIN * best[1]:
-        counts = f"{yours[1]} {yours[2]}; the reference's has {best[1]}"
-        return Flaw("variants", f"The result has {counts}, {allowed}.")
-    return None
+def _working(residual: Function, *_: object) -> int:
+    return sum(any(i.op not in _NOT_WORK for i in b.instrs) for b in residual.blocks.values())
+
+
+_STEPS = at_most(_steps, "The result takes {} steps on the test runs", MARGIN)
+_FUNCTIONS = at_most(lambda code, *_: len(code.functions), "The result has {} functions", MARGIN)
+FEW_BLOCKS = all_of(steps=_STEPS, variants=at_most(_working, "{} blocks do work", MARGIN))
+FEW_FUNCTIONS = all_of(steps=_STEPS, variants=_FUNCTIONS)
 
 
 def _count(code: Function | Program, counts: Callable[[Statement], bool], per_trap: int = 0) -> int:
@@ -182,21 +175,21 @@ def _count(code: Function | Program, counts: Callable[[Statement], bool], per_tr
     for args in argument_lists(program):
         total += per_trap  # what fails may have been static, and has to be left in
         with suppress(Trap):
-            run(program, args, budget=20 * BUDGET, watch=watch)
+            run(program, args, budget=20 * behaviour.BUDGET, watch=watch)
             total -= per_trap
     return total
 
 
 def judge_copies(answer: dict[Label, int]) -> Flaw | None:
-    points = survey(PUZZLE, division(PUZZLE, {"x"}), {"n": 3}, MOST_POINTS).points
-    copies = Counter(label for label, _ in points)
+    found = points(PUZZLE, division(PUZZLE, {"x"}), {"n": 3}, 100)
+    copies = Counter(label for label, _ in found)
     if strangers := sorted(answer.keys() - copies.keys()):
         return Flaw("stranger", f"There is no block `{strangers[0]}`.")
     for label in PUZZLE.blocks:
         if label not in answer:
             return Flaw("no key", f"The count for `{label}` is missing.", (label,))
         if answer[label] != copies[label]:
-            names = sorted(var for var, _ in next(s for at, s in points if at == label))
+            names = sorted(var for var, _ in next(s for at, s in found if at == label))
             held = ", ".join(f"`{var}`" for var in names)
             verdict = f"{answer[label]} is too {'few' if answer[label] < copies[label] else 'many'}"
             rule = f"it has one copy for each different state of {held} that reaches it"
@@ -219,10 +212,10 @@ def judge_runaway(text: str) -> Flaw | str:
     dynamic = division(function, function.params)
     while not (risky := guard_loop_tests(function, dynamic)) <= dynamic:
         dynamic = division(function, dynamic | risky)
-    points = survey(function, dynamic, {}, 1_000).points
-    if len(points) <= 1_000:
+    labels = [label for label, _ in points(function, dynamic, {}, 1_000)]
+    if len(labels) <= 1_000:
         found = {source_name(var) for var in dynamic - division(function, function.params)}
-        ending = f"specialisation ends after {len(points)} point{'s' * (len(points) > 1)}"
+        ending = f"specialisation ends after {len(labels)} point{'s' * (len(labels) > 1)}"
         return Flaw("survived", f"The guard generalises {listed(found)}, and {ending}.")
-    label, count = Counter(label for label, _ in points).most_common(1)[0]
+    label, count = Counter(labels).most_common(1)[0]
     return f"You broke `guard_loop_tests`: .{label} has {count} copies, and more are waiting."
