@@ -11,10 +11,10 @@ from kit.support.llvm import llvm_type
 from kit.support.llvm.machine import from_bits
 from kit.support.llvm.reader import read_constant
 
+_LARGE = (2**31, -(2**31), 2**32 + 5, 2**53 + 1, 2**62, INT_MAX, INT_MIN + 1, INT_MIN)
 # Mildest first, so that a witness is as plain as it can be.
 VALUES: dict[Type, list[Literal]] = {
-    "int": [7, 2, 1, 0, -1, -2, -7, 2**31, -(2**31), 2**32 + 5, 2**53 + 1, 2**62]
-    + [INT_MAX, INT_MIN + 1, INT_MIN],
+    "int": [7, 2, 1, 0, -1, -2, -7, *_LARGE],
     "bool": [True, False],
     "float": [1.5, 0.25, -2.0, 0.0, -0.0, 0.1, 5.0, 5e-324, 1e308, math.inf, -math.inf, math.nan],
     "char": ["a", "b", "\0", "é", "\u8061", "\U00010061", "\U0010ffff"],

@@ -59,7 +59,7 @@ CASTS = "ceq clt cle cgt cge char2int float2bits bits2float"
 
 # Those that tempt a shortcut: zeros, ones, powers of two, and the ends of each width.
 CONSTANTS = {
-    "int": [*map(str, (0, 1, -1, 2, 3, -8, 10, 2**31, 2**32, 2**53 + 1, INT_MAX, INT_MIN))],
+    "int": [*map(str, (0, 1, -1, 2, -8, 3, 10, 2**31, 2**32, 2**53 + 1, INT_MAX, INT_MIN))],
     "bool": ["true", "false"],
     "float": ["0.0", "-0.0", "1.0", "2.0", "-2.5e+00"]
     + [f"0x{top:0<16}" for top in ("0", "8", "3FF", "BFF", "4008", "7FF", "7FF8", "FFF8001")],
@@ -80,7 +80,7 @@ def odd_operations(ops: str) -> list[Args]:
         takes = OPS[op].takes or ()
         constants = CONSTANTS[takes[0]]
         pairs = [("%a", "%a"), *product(["%a"], constants), *product(constants, ["%a"])]
-        pairs += [(a, constants[i - back]) for i, a in enumerate(constants) for back in (0, 1)]
+        pairs += [(a, constants[i - back]) for i, a in enumerate(constants) for back in (0, 1, 2)]
         found += [(op, dest, args[: len(takes)]) for dest, *args in _REGISTERS]
         found += [(op, "%x.12", [*args]) for args in dict.fromkeys(p[: len(takes)] for p in pairs)]
     return found

@@ -233,6 +233,7 @@ _TRAPS: list[Args] = [
     # Phis of every sort, with static values or without.
     *product([*WITH_PHIS, loop(_ROTATED, "print x y z u v w;", "", _SUM)], [{}, {"a": 1, "b": 11}]),
     (diamond("", "", "x: int = phi a .l b .r; y: int = phi a .l b .r; print x y;"), {"a": 1}),
+    (loop(_SWAP, "", "print x y i;"), {}, {"i"}),  # the exit of a dynamic loop reads its phis
     (diamond("", "", _LOOSE), {"a": 1, "f": 0.0}, {"y"}),
     (diamond("print a;", "print a;", "print a;"), {"a": 1}),
     # What is dynamic, although nothing reads it, or it reads nothing dynamic.
@@ -347,7 +348,10 @@ NOT_FIRST = (_F + main("call @f a b;"), {"a": 1})
 TO_LINK = [
     *(ONE_TWICE, NOT_FIRST, (COUNTED, {"a": 24})),
     # The start calls itself, with the same static arguments or with others.
-    *product([_again("a: int, b: int", x) for x in ("a b", "b a")], [{"a": 9}, {"b": 1, "a": 2}]),
+    *product(
+        [_again("a: int, b: int", args) for args in ("a b", "b a", "b b")],
+        [{"a": 9}, {"b": 1, "a": 2}],
+    ),
     (_again("a: int", "k", "k: int = const 4;"), {}),
     (
         """@main { i: int = const 1; c: char = const '1'; v: any = call @f i; w: any = call @f c;
@@ -356,7 +360,8 @@ TO_LINK = [
     ),
     (  # arguments that the callee never reads, and that only a phi, a `print` or a `ret` reads too
         """@main(x: int, p: bool): int { i: int = const 1; j: int = const 2; k: int = const 3;
-        call @f i x j; call @f x x k; br p .l .j; .l: x: int = id i; .j: print x j; ret k; }
+        call @f i x j; call @f x x j; call @f x x k;
+        br p .l .j; .l: i: int = id x; .j: print i j; ret k; }
         @f(idle: int, a: int, b: int) { print a b; }""",
         {},
     ),
