@@ -165,3 +165,19 @@ def test_the_short_cut_promotes_what_plain_rounds_do():
         allocs = [[e.dest for e in f.statements() if e.op == "alloc"] for f in (plain, promoted)]
         assert allocs[0] == allocs[1]
         assert [kit.run(promoted, [4, p]).output for p in (False, True)] == ["5\n", "5\n"]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "new p of any; store p n; show p of bool;",
+        "new p; q: ptr<any> = id p; k = lt n n; br k .a .z; .a: store q c; show q of bool; .z:",
+        "new p of any; new box of ptr<any>; store box p; .a: q: ptr<any> = load box;"
+        "new top of ptr<ptr<any>>; store top box; store q n; show p of bool;",
+    ],
+)
+def test_a_cell_stored_as_one_type_and_loaded_as_another_gives_well_typed_copies(body):
+    main = MEMORY_FUNCTIONS.read(body)
+    assert MEMORY_FUNCTIONS.unfit(main) is None
+    for result in promote(main), forward_stores(main):
+        assert judges.judge_forwarding(result, main) is None

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from kit.ir import Function, Instr, Label, Statement, Type, Var, step, walk_tree
-from kit.ir.ops import pointee
+from kit.ir.ops import fits, pointee
 from kit.passes.dominance import (
     dominance_frontiers,
     dominator_tree,
@@ -61,7 +61,7 @@ def cells_to_variables(function: Function, cells: set[Var]) -> Function:
             address = _address_of(old, origin)
             if address not in cells:
                 body.append(old)
-            elif new := _as_copy(old, address, pointee(types[address])):
+            elif new := _as_copy(old, address, types):
                 body.append(new)
                 step("the cell is a variable", at=label, before=old, after=new)
         block.body = body
@@ -77,21 +77,27 @@ def _address_of(instr: Instr, origin: dict[Var, Var]) -> Var | None:
     return None
 
 
-def _as_copy(instr: Instr, cell: Var, type: Type | None) -> Instr | None:
+def _as_copy(instr: Instr, cell: Var, types: dict[Var, Type | None]) -> Instr | None:
     """With the address gone, its name is free to stand for the contents."""
+    type = pointee(types[cell])
     match instr.op:
         case "alloc":
             return Instr("undef", cell, type)  # a new cell holds nothing, even in a loop
         case "store":
-            return Instr("id", cell, type, [instr.args[1]])
+            return Instr("id", cell, _fitting(type, types[instr.args[1]]), [instr.args[1]])
         case "load":
-            return Instr("id", instr.dest, instr.type, [cell])
+            return Instr("id", instr.dest, _fitting(instr.type, type), [cell])
     return None  # a `free`, or a copy of the address
+
+
+def _fitting(wanted: Type | None, source: Type | None) -> Type | None:
+    """The type for a copy. Through a `ptr<any>`, one type can be stored and another loaded."""
+    return wanted if fits(source, wanted) else "any"
 
 
 def forward_stores(function: Function) -> Function:
     """Replace each load by a copy, if its own block has already shown what the cell holds."""
-    origin = origins(function)
+    origin, types = origins(function), function.types()
     allocs = {each.dest for each in function.statements() if each.op == "alloc"}
     function = function.copy()
     for label, block in function.blocks.items():
@@ -107,7 +113,8 @@ def forward_stores(function: Function) -> Function:
             elif instr.op == "load" and instr.dest:
                 address = origin[instr.args[0]]
                 if address in known:
-                    block.body[index] = Instr("id", instr.dest, instr.type, [known[address]])
+                    type = _fitting(instr.type, types[known[address]])
+                    block.body[index] = Instr("id", instr.dest, type, [known[address]])
                 known.setdefault(address, instr.dest)
             step("`{instr}`", at=label, instr=instr, index=index, known=known, function=function)
     return function
@@ -124,7 +131,7 @@ def _unlink_chains(function: Function) -> None:
 
     Only the uses of what was in the cell are then looked at again, to find the next such cell.
     """
-    dominance = _Dominance(function)
+    dominance, types = _Dominance(function), function.types()
     readers = defaultdict[Var, list[tuple[Label, int, Statement]]](list)
     for label, block in function.blocks.items():
         for index, each in enumerate(block.statements):
@@ -161,7 +168,7 @@ def _unlink_chains(function: Function) -> None:
         if (loaded := dominance.values_loaded(accesses[cell])) is None:
             continue
         for (label, index, load), value in loaded:
-            load.op, load.args = "id", [value]
+            load.op, load.type, load.args = "id", _fitting(load.type, types[value]), [value]
             readers[value].append((label, index, load))
             if load.dest and value in origin:
                 follow(load.dest, origin[value])
