@@ -7,7 +7,7 @@ import pytest
 import suite
 from marking import mark
 
-from kit.checks.behaviour import judge_pass
+from kit.checks.behaviour import judge_pass, read_function
 from kit.checks.chapters.stack_code import definitions, judges
 from kit.checks.subjects.random_functions import random_function
 from kit.checks.subjects.random_stack_code import SHAPES, damaged_code, random_code
@@ -200,3 +200,16 @@ def test_nothing_recurses_on_a_long_function():
 )
 def test_only_a_fair_input_breaks_the_lazy_translation(body, earned):
     assert mark("break_lazy_loads", f"@main(n: int) {{ {body} }}").earned == earned
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        ".a: no: bool = const false; .b: x: bool = phi no .a nowhere .b; br x .b .c; .c:",
+        "x: int = const 1; p: bool = lt x x; br p .a .b; .a: y = not x; .b: x: bool = id p;",
+    ],
+)
+def test_no_answer_is_asked_for_ssa_that_cannot_be_made(body):
+    given = read_function(f"@main {{ {body} }}")
+    verify(given)
+    assert not judges.fit_for_ssa(given)

@@ -60,6 +60,7 @@ def _library() -> Program:
           old: int = load p; one: int = const 1; new: int = add old one; store p new;
         }
         @peek(p: ptr<int>): int { v: int = load p; ret v; }
+        @trade(p: ptr<int>, v: int): int { old: int = load p; store p v; ret old; }
         @same(p: ptr<int>): ptr<int> { ret p; }
         @fetch(box: ptr<ptr<int>>): ptr<int> { p: ptr<int> = load box; ret p; }
         @stash(box: ptr<ptr<int>>, p: ptr<int>) { store box p; }

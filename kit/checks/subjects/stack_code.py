@@ -30,6 +30,7 @@ _LIBRARY = {
         "load a; print; load d; print; load b; ret;",
         "print a; print d; ret b;",
     ),
+    "@flip(c: bool): bool": ("load c; not; ret;", "v: bool = not c; ret v;"),
     "@note(a: int)": ("load a; print;", "print a;"),
     "@seven(): int": ("push 7; dup; print; ret;", "v: int = const 7; print v; ret v;"),
 }
@@ -96,6 +97,40 @@ def buried(code: StackCode, rng: Random) -> StackCode:
     values: list[Any] = [("int", 1), ("bool", True), ("char", "1")]
     pushes = [Operation("push", (), type, value=value) for type, value in rng.sample(values, 3)]
     return spliced(code, code.entry, 0, 0, pushes)
+
+
+def noted(code: StackCode, rng: Random) -> StackCode:
+    """Each block stores to a local that nothing loads."""
+    spare = Names([*code.params, *code.locals]).fresh("spare")
+    store = [Operation("push", (), "int", value=77), Operation("store", ("int",), name=spare)]
+    blocks = {}
+    for label, ops in code.blocks.items():
+        at = rng.randrange(len(ops))
+        blocks[label] = [*ops[:at], *store, *ops[at:]]
+    return replace(code, locals=code.locals | {spare: "int"}, blocks=blocks)
+
+
+@cache
+def _piece(text: str) -> StackCode:
+    return STACK_CODE.read(text)
+
+
+def varied(code: StackCode, rng: Random) -> StackCode:
+    """The code with a few more operations, with one more edge, or with a branch turned round."""
+    label = rng.choice(list(code.blocks))
+    ops, kind = code.blocks[label], rng.choice(["move", "move", "move", "edge", "turn"])
+    if kind == "turn" and ops[-1].op == "br":
+        turned = replace(ops[-1], labels=ops[-1].labels[::-1])
+        return spliced(code, label, len(ops) - 1, len(ops), [turned])
+    piece = _piece(stack_traps.COUNT if kind == "edge" else rng.choice(stack_traps.MOVES))
+    code = replace(code, params=code.params | piece.params, locals=code.locals | piece.locals)
+    at, new = rng.randrange(len(ops)), operations(piece)[:-1]
+    if kind != "edge":
+        return spliced(code, label, at, at, new)
+    rest = Names(code.blocks).fresh("rest")
+    code.blocks = code.blocks | {rest: ops[at:]}
+    branch = Operation("br", ("bool",), labels=(rng.choice(list(code.blocks)[1:]), rest))
+    return spliced(code, label, at, len(ops), [*new, branch])
 
 
 def on_shape(shape: Callable[[int], Graph], size: int) -> StackCode:
@@ -195,6 +230,7 @@ class StackCodes(Subject[StackCode]):
     locals above. The generator's words are "damaged", or a shape and perhaps "chars"."""
 
     count = 8
+    varied = 45
     traps = stack_traps.TRAPS
     families = (
         Family(partial(on_shape, shapes.chain), 220),
@@ -204,7 +240,7 @@ class StackCodes(Subject[StackCode]):
         Family(staircase, 14),
         Family(tower, 90),
     )
-    disguises = (shuffled, both_arms, cut_up, buried)
+    disguises = (shuffled, both_arms, cut_up, buried, noted)
     features = {
         **{
             name: (lambda code, test=test: test(code.graph(), code.entry))
@@ -232,6 +268,9 @@ class StackCodes(Subject[StackCode]):
         if shape == "damaged":
             return damaged_code(rng)
         return random_code(rng, shape, "chars" in features, size=6)
+
+    def vary(self, specimen: StackCode, rng: Random) -> StackCode:
+        return varied(specimen, rng)
 
     def unfit(self, specimen: StackCode) -> str | None:
         declared = specimen.params | specimen.locals

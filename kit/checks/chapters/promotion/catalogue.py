@@ -2,7 +2,6 @@
 
 from kit.checks.catalogue import Answer
 from kit.checks.chapters.promotion import mistakes
-from kit.checks.chapters.promotion.faulty import forward_hopefully
 from kit.ir import Function, Instr, Var, variable_names
 from kit.passes.ssa import to_ssa
 from kit.support.cells import origins
@@ -28,91 +27,60 @@ def with_new_names(function: Function, cells: set[Var]) -> Function:
                 block.body[index] = {
                     "alloc": Instr("undef", var, type),
                     "store": Instr("id", var, type, each.args[1:]),
-                    "load": Instr("id", each.dest, type, [var]),
+                    "load": Instr("id", each.dest, each.type, [var]),
                 }.get(each.op, Instr("nop"))
     return to_ssa(function)
 
 
-def by_looking_back(function: Function) -> Function:
+def with_two_tables(function: Function) -> Function:
+    """One table is for allocations, and one for all other addresses."""
     origin = origins(function)
-    made_by = {each.dest: each.op for each in function.statements()}
-
-    def source(address: Var, earlier: list[Instr]) -> Var | None:
-        for each in reversed(earlier):
-            other = origin[each.args[0]] if each.op in ("load", "store") else None
-            if other == address:
-                return each.dest or each.args[1]
-            apart = made_by.get(other) == made_by.get(address) == "alloc"
-            if each.op == "call" or each.op == "store" and not apart:
-                break
-        return None
-
+    allocs = {each.dest for each in function.statements() if each.op == "alloc"}
+    own: dict[Var, Var] = {}
     for block in function.blocks.values():
-        for index, each in reversed(list(enumerate(block.body))):
-            if each.op == "load" and (var := source(origin[each.args[0]], block.body[:index])):
-                each.op, each.args = "id", [var]
+        own, other = {}, dict[Var, Var]()
+        for each in block.body:
+            address = origin[each.args[0]] if each.args else ""
+            if each.op == "call" or each.op == "store" and address not in allocs:
+                own = {}
+            if each.op in ("call", "store"):
+                other = {}
+            table = own if address in allocs else other
+            if each.op == "load" and address in table:
+                each.op, each.args = "id", [table[address]]
+            elif each.op in ("load", "store"):
+                table[address] = each.dest or each.args[1]
     return function
 
 
 STRIKING = Answer("promotable_cells", by_striking_out)
 RENAMING = Answer("cells_to_variables", with_new_names)
-LOOKING = Answer("forward_stores", by_looking_back)
-_NOP = '.get(each.op, Instr("nop"))'
-_STOP = 'each.op == "call" or'
-_NOT_SSA = {"to_ssa(function)": "function"}
+PLAIN = RENAMING.but(None, {"to_ssa(function)": "function"})
+TABLES = Answer("forward_stores", with_two_tables)
+_AGAIN = {"origin[var]": "origins(old)[var]", "    held =": "    old = function.copy()\n    held ="}
+_IN_ENTRY = '"store" if block.label == function.entry else "": Instr'
+_KEPT = "table[address] = table.get(address) or "
 ANSWERS = [
     STRIKING,
     STRIKING.but(None, {"not in taken": "not in [*taken, *map(str, code)]"}, slow=True),
     STRIKING.but(mistakes.address_taken, {'"store": 1': '"store": 2'}),
-    STRIKING.but(mistakes.address_taken, {'"store": 1': '"store": 1, "phi": 9'}),
-    STRIKING.but(mistakes.address_taken, {", 0) :]": ", 0) : 2]"}),
     STRIKING.but(mistakes.escape_by_copy, {"origin[var]": "var"}),
     STRIKING.but(mistakes.copy_feared, {'"id": 1, ': ""}),
     STRIKING.but(mistakes.size_ignored, {"== 1": "is not None"}),
     STRIKING.but(mistakes.copied_size, {"origin[sizes[cell]]": "sizes[cell]"}),
     RENAMING,
-    RENAMING.but(
-        None,
-        {"origin[var]": "origins(old)[var]", "    held =": "    old = function.copy()\n    held ="},
-        slow=True,
-    ),
-    RENAMING.but(
-        mistakes.address_copied,
-        _NOT_SSA | {_NOP: '.get(each.op, each if each.op == "id" else Instr("nop"))'},
-    ),
-    RENAMING.but(
-        mistakes.free_left,
-        _NOT_SSA | {_NOP: '.get(each.op, each if each.op == "free" else Instr("nop"))'},
-    ),
-    RENAMING.but(mistakes.copies_left, _NOT_SSA | {"origin[var]": "var"}),
-    RENAMING.but(
-        mistakes.store_lost,
-        _NOT_SSA | {'"store": Instr': '"store" if block.label == function.entry else "": Instr'},
-    ),
-    RENAMING.but(mistakes.wrong_type, _NOT_SSA | {"str(types[cell])[4:-1]": '"int"'}),
-    RENAMING.but(mistakes.last_value_kept, {'Instr("undef", var, type)': 'Instr("nop")'}),
-    LOOKING,
-    LOOKING.but(
-        None, {"        for index,": "        origins(function)\n        for index,"}, slow=True
-    ),
-    LOOKING.but(mistakes.past_an_alias, {"and not apart": "and False"}),
-    Answer("forward_stores", forward_hopefully, mistakes.past_an_alias),
-    LOOKING.but(mistakes.past_a_call, {_STOP: ""}),
-    LOOKING.but(
-        mistakes.past_an_edge,
-        {
-            "block.body[:index]": "top * (block.body is not top) + block.body[:index]",
-            "    made_by =": "    top = function.blocks[function.entry].body\n    made_by =",
-        },
-    ),
-    LOOKING.but(
-        mistakes.store_overlooked,
-        {
-            "other == address:": "other == address == each.args[0]:",
-            "made_by.get(other) ==": "other == address or made_by.get(other) ==",
-        },
-    ),
-    LOOKING.but(mistakes.all_forgotten, {" and not apart": ""}),
-    LOOKING.but(mistakes.loads_forgotten, {'in ("load", "store")': '== "store"'}),
-    LOOKING.but(mistakes.free_feared, {_STOP: 'each.op in ("call", "free") or'}),
+    RENAMING.but(None, _AGAIN, slow=True),
+    PLAIN.but(mistakes.address_used, {"origin[var]": "var"}),
+    PLAIN.but(mistakes.store_lost, {'"store": Instr': _IN_ENTRY}),
+    PLAIN.but(mistakes.wrong_type, {"str(types[cell])[4:-1]": '"int"'}),
+    PLAIN.but(mistakes.last_value_kept, {'Instr("undef", var, type)': 'Instr("nop")'}),
+    TABLES,
+    TABLES.but(None, {"own, other = {},": "own, other = origins(function) and {},"}, slow=True),
+    TABLES.but(mistakes.past_an_alias, {"address not in allocs": "False"}),
+    TABLES.but(mistakes.past_a_call, {'each.op == "call" or ': ""}),
+    TABLES.but(mistakes.past_an_edge, {"own, other = {},": "own, other = own,"}),
+    TABLES.but(mistakes.store_overlooked, {"table[address] = ": _KEPT}),
+    TABLES.but(mistakes.all_forgotten, {" and address not in allocs": ""}),
+    TABLES.but(mistakes.loads_forgotten, {'in ("load", "store")': '== "store"'}),
+    TABLES.but(mistakes.free_feared, {'== "call" or': 'in ("call", "free") or'}),
 ]

@@ -1,5 +1,6 @@
 """Chapter 9's definitions, run literally."""
 
+from collections import defaultdict
 from collections.abc import Collection
 
 from kit.ir import Function, Instr, Statement, Var
@@ -7,13 +8,16 @@ from kit.ir import Function, Instr, Statement, Var
 MEMORY_OPS = ("alloc", "load", "store", "free")
 
 
-def copies(function: Function, var: Var) -> set[Var]:
-    """A variable, its copies, their copies, and so on."""
-    found = {var}
-    ids = [(each.args[0], each.dest) for each in function.statements() if each.op == "id"]
-    while more := {dest for source, dest in ids if dest and source in found} - found:
-        found |= more
-    return found
+def copies(function: Function, *variables: Var) -> set[Var]:
+    """Some variables, their copies, the copies of those, and so on."""
+    ids = defaultdict[Var, list[Var]](list)
+    for each in function.statements():
+        if each.dest and each.op == "id":
+            ids[each.args[0]].append(each.dest)
+    found = list(variables)
+    for var in found:  # which grows as we go
+        found += ids[var]
+    return set(found)
 
 
 def allocations(function: Function) -> dict[Var, Statement]:
@@ -21,11 +25,8 @@ def allocations(function: Function) -> dict[Var, Statement]:
 
 
 def is_one_cell(function: Function, alloc: Statement) -> bool:
-    return any(
-        each.dest and alloc.args[0] in copies(function, each.dest)
-        for each in function.statements()
-        if isinstance(each, Instr) and each.value == 1
-    )
+    ones = (e.dest for e in function.statements() if isinstance(e, Instr) and e.value == 1)
+    return alloc.args[0] in copies(function, *filter(None, ones))
 
 
 def escapes(function: Function, cell: Var) -> list[Statement]:
@@ -40,19 +41,12 @@ def escapes(function: Function, cell: Var) -> list[Statement]:
 
 
 def promotable(function: Function) -> set[Var]:
-    return {
-        cell
-        for cell, alloc in allocations(function).items()
-        if is_one_cell(function, alloc) and not escapes(function, cell)
-    }
+    single = (cell for cell, alloc in allocations(function).items() if is_one_cell(function, alloc))
+    return {cell for cell in single if not escapes(function, cell)}
 
 
 def memory_operations(function: Function, but_for: Collection[Var] = ()) -> list[Statement]:
     """The allocations, loads, stores and frees, other than those of these cells."""
-    names = {name for cell in but_for for name in copies(function, cell)}
-    return [
-        each
-        for each in function.statements()
-        if each.op in MEMORY_OPS
-        and (each.dest if each.op == "alloc" else each.args[0]) not in names
-    ]
+    names = copies(function, *but_for)
+    found = (each for each in function.statements() if each.op in MEMORY_OPS)
+    return [e for e in found if (e.dest if e.op == "alloc" else e.args[0]) not in names]

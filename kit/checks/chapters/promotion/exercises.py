@@ -8,7 +8,7 @@ from kit.checks.chapters.promotion.given import ESCAPE_PUZZLE, FORWARDING_PUZZLE
 from kit.checks.chapters.promotion.inputs import ANY
 from kit.checks.exercise import Criterion, Growth, Implement, Question, with_mistakes
 from kit.checks.quality import at_most
-from kit.checks.subjects.memory import ANY_MEMORY, MEMORY_FUNCTIONS, many_cells
+from kit.checks.subjects.memory import ANY_MEMORY, MEMORY_FUNCTIONS, handed_down, many_cells
 from kit.checks.subjects.subject import Family
 from kit.ir import Function, KitError, Var
 
@@ -21,6 +21,7 @@ PROMOTABLE_CELLS = Implement(
     ANY_MEMORY,
     params=("function",),
     returns=set[Var],
+    valid=judges.uses_types_plainly,
     judge=judges.judge_cells,
     expected=definitions.promotable,
     gate=Criterion("one plain cell", 0, inputs.EASY),
@@ -30,7 +31,10 @@ PROMOTABLE_CELLS = Implement(
         Criterion("copies", 2, inputs.COPIES, f"loops {ANY}"),
     ),
     traps=inputs.ODD_CELLS,
-    growth=(Growth(CELLS, "When an address escapes", lambda n: (many_cells(n),), 512),),
+    growth=(
+        Growth(CELLS, "When an address escapes", lambda n: (many_cells(n),), 512),
+        Growth("a long chain of copies", "Seeing through copies", lambda n: (handed_down(n),), 512),
+    ),
     forbidden=(f"{MODULE}:promote",),
 )
 
@@ -40,7 +44,8 @@ CELLS_TO_VARIABLES = Implement(
     MEMORY_FUNCTIONS,
     params=("function", "cells"),
     returns=Function,
-    prepare=inputs.with_cells,
+    prepare=lambda main: (main, definitions.promotable(main)),
+    valid=judges.has_typed_cells,
     judge=judges.judge_variables,
     gate=Criterion("one plain cell", 0, inputs.EASY),
     criteria=(
@@ -60,6 +65,7 @@ FORWARD_STORES = Implement(
     MEMORY_FUNCTIONS,
     params=("function",),
     returns=Function,
+    valid=judges.uses_types_plainly,
     judge=judges.judge_forwarding,
     gate=Criterion("a store and its load", 0, inputs.EASY, precision=True),
     criteria=(
@@ -70,7 +76,10 @@ FORWARD_STORES = Implement(
     traps=inputs.ODD_LOADS,
     families=[Family(inputs.crowded, 130)],
     quality=at_most(judges.count_loads, "The result is right, but keeps {} load(s)"),
-    growth=(Growth(CELLS, "What a block knows", lambda n: (many_cells(n),), 512),),
+    growth=(
+        Growth(CELLS, "What a block knows", lambda n: (many_cells(n),), 512),
+        Growth("one block that loads from many addresses", "What a block knows", inputs.many_loads),
+    ),
 )
 
 PREDICT_PROMOTABLE = Question(

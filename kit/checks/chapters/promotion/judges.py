@@ -1,17 +1,15 @@
 """Verdicts on chapter 9's answers."""
 
-from kit.checks.chapters.promotion.definitions import (
-    allocations,
-    escapes,
-    is_one_cell,
-    memory_operations,
-)
+from kit.checks.chapters.promotion import definitions
+from kit.checks.chapters.promotion.definitions import allocations, memory_operations
 from kit.checks.exercise import Flaw, listed
 from kit.checks.subjects.functions import phis
 from kit.checks.subjects.memory import judge_memory_pass
-from kit.ir import Function, Var
+from kit.ir import Function, Type, Var
+from kit.ir.ops import fits, pointee
 from kit.passes.cleanup import propagate_copies, remove_dead_code
 from kit.passes.ssa import to_ssa
+from kit.support.cells import origins
 
 # Whether the lesson's rules replace each load of the puzzle, and why.
 _LOADS = {
@@ -23,12 +21,36 @@ _LOADS = {
 }
 
 
+def uses_types_plainly(main: Function) -> bool:
+    """No size is `true` or `1.0`, and no cell is used at a type that it visibly does not hold.
+
+    The verifier lets those through by way of `any`, and the workbook does not say what they mean.
+    """
+    origin, types = origins(main), main.types()
+    odd = {e.dest for e in main.statements() if type(getattr(e, "value", 0)) in (bool, float)}
+    for block in main.blocks.values():
+        held: dict[Var, list[Type | None]] = {}  # the types seen there since the last store
+        for each in block.body:
+            if each.op == "alloc" and origin[each.args[0]] in odd:
+                return False
+            if each.op in ("load", "store"):
+                cell, its = origin[each.args[0]], types[each.dest or each.args[1]]
+                held[cell] = [its, *(held.get(cell, []) if each.dest else [])]
+                if not all(fits(its, other) for other in [*held[cell], pointee(types[cell])]):
+                    return False
+    return True
+
+
+def has_typed_cells(main: Function, cells: set[Var]) -> bool:
+    return all(pointee(e.type) for e in allocations(main).values()) and uses_types_plainly(main)
+
+
 def judge_cells(answer: set[Var], main: Function) -> Flaw | None:
     allocs = allocations(main)
     for var in sorted(answer - set(allocs)):
         return Flaw("not a cell", f"`{var}` is not the destination of an `alloc`.", (var,))
     for cell, alloc in allocs.items():
-        leaks, single = escapes(main, cell), is_one_cell(main, alloc)
+        leaks, single = definitions.escapes(main, cell), definitions.is_one_cell(main, alloc)
         if cell in answer and leaks:
             message = f"`{cell}` is not promotable: its address escapes in `{leaks[0]}`."
             return Flaw("escapes", message, (cell,))
@@ -46,10 +68,7 @@ def judge_variables(result: Function, main: Function, cells: set[Var]) -> Flaw |
         return flaw
     left, allowed = len(memory_operations(result)), len(memory_operations(main, but_for=cells))
     if left > allowed:
-        message = (
-            f"The result has {left} memory operation(s), "
-            f"but with {listed(cells)} out of memory there would be {allowed}."
-        )
+        message = f"With {listed(cells)} gone, {allowed} memory operation(s) remain, not {left}."
         return Flaw("memory", message, tuple(sorted(cells)))
     return None
 

@@ -10,6 +10,7 @@ Arrivals = dict[Label, dict[tuple[Type, ...], Path]]  # every stack that a block
 def arrivals(code: StackCode) -> tuple[Arrivals, tuple[str, Label, str] | None]:
     """Follow every path, joining nothing. The first fault, if any, is (rule, block, sentence)."""
     found: Arrivals = {label: {} for label in code.blocks}
+    graph = code.graph()
     queue: list[tuple[Path, tuple[Type, ...]]] = [((code.entry,), ())]
     for path, stack in queue:
         label = path[-1]
@@ -25,7 +26,7 @@ def arrivals(code: StackCode) -> tuple[Arrivals, tuple[str, Label, str] | None]:
                 where = f"after {' → '.join(path)}, `{operation}` finds {spelled(stack)}"
                 return found, (rule, label, where)
             stack = _after(operation, stack)
-        queue += [((*path, successor), stack) for successor in code.graph()[label]]
+        queue += [((*path, successor), stack) for successor in graph[label]]
     return found, None
 
 

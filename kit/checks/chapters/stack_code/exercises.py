@@ -3,7 +3,7 @@
 from typing import Any
 
 from kit import draw
-from kit.checks.behaviour import function
+from kit.checks.behaviour import function, judge_pass
 from kit.checks.breaking import Breaker
 from kit.checks.chapters.stack_code import inputs, judges, mistakes
 from kit.checks.chapters.stack_code.definitions import stacks_of
@@ -44,9 +44,13 @@ INFER_STACKS = Implement(
         Criterion("widening", 2, inputs.WIDENING, "loops chars"),
         Criterion("refusals", 2, inputs.REFUSED, "damaged"),
     ),
-    traps=inputs.MISUSES,
+    traps=inputs.ODD_STACKS,
+    most_disguised=100,
     families=[Family(inputs.backwash, 220)],
-    growth=(Growth(DIAMONDS, "The shape of the stack", lambda n: inputs.diamonds(n)[:1], 1_024),),
+    growth=(
+        Growth(DIAMONDS, "The shape of the stack", lambda n: inputs.diamonds(n)[:1], 1_024),
+        Growth("diamonds that each push a char or an int", "When types disagree", inputs.mixed, 16),
+    ),
     picture=_draw_stacks,
 )
 
@@ -56,7 +60,7 @@ TRANSLATE_STACK = Implement(
     STACK_CODE,
     params=("code", "stacks"),
     returns=Function,
-    prepare=inputs.with_stacks,
+    prepare=lambda code: (code, stacks_of(code)),
     valid=lambda code, stacks: not judges.unfit_code(code),
     judge=judges.judge_translation,
     gate=Criterion("push, add and print", 0, inputs.EASY),
@@ -75,7 +79,8 @@ SSA_ON_DEMAND = Implement(
     REACHABLE_FUNCTIONS,
     params=("function",),
     returns=Function,
-    judge=judges.judge_ssa,
+    valid=judges.fit_for_ssa,
+    judge=lambda result, given: judge_pass(given, result, ssa=True),
     gate=Criterion("no joins", 0, inputs.REASSIGNED),
     criteria=(
         Criterion("branches", 2, inputs.JOINS, "branches undefined calls", count=5),
@@ -85,13 +90,7 @@ SSA_ON_DEMAND = Implement(
     traps=inputs.ODD_FUNCTIONS,
     families=[Family(idle, 260), Family(on_shape(shapes.diamonds, False), 70)],
     quality=at_most(lambda result, _: len(phis(result)), "The result is right, but has {} phi(s)"),
-    growth=(
-        Growth(
-            "a chain of blocks that all read one variable",
-            "Asking for a value",
-            lambda n: (on_shape(shapes.chain, False)(n),),
-        ),
-    ),
+    growth=(Growth("a chain of reads of one variable", "Asking for a value", inputs.chain),),
     forbidden=("kit.passes.ssa:to_ssa", "kit.passes.ssa:rename_variables"),
 )
 

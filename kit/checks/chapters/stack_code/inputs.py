@@ -1,13 +1,15 @@
 """The code that chapter 8's answers are tried on: each is the shortest that springs some trap."""
 
+from itertools import product
 from random import Random
 
-from kit.checks.chapters.stack_code.definitions import stacks_of
 from kit.checks.exercise import Args
 from kit.checks.subjects import shapes
 from kit.checks.subjects.function_traps import UNDEFINED_IN_ENTRY, WITH_PHIS, diamond, loop, main
 from kit.checks.subjects.functions import REACHABLE_FUNCTIONS, SSA_FUNCTIONS, rename_function
-from kit.checks.subjects.stack_traps import COUNT
+from kit.checks.subjects.large_functions import on_shape
+from kit.checks.subjects.stack_code import STACK_CODE
+from kit.checks.subjects.stack_traps import COUNT, tangle
 from kit.ir import Function
 from kit.support.stack import Operation, StackCode
 
@@ -20,10 +22,7 @@ STRAIGHT = [
     "load x; dup; push 7; store x; load x; swap; sub; add; print;",
     "push 1; push 2; pop; print; push 6; load n; div; pop;",
     "load c; load x; print; print;",
-    *(
-        f"local {name}: int; push 1; push 2; load {name}; print; print; print;"
-        for name in ("t", "t0", "t1")
-    ),
+    *(f"local {t}: int; push 1; push 2; load {t}; print; sub; print;" for t in ("t", "t0", "t1")),
 ]
 BRANCHES = [
     "push 7; load flag; br .a .b; .a: print; ret; .b: push 1; add; print;",
@@ -53,58 +52,57 @@ WIDENING = [
     "push 'a'; dup; store c; store x; load x; load c; sub; print;",
 ]
 REFUSED = [
-    "pop;",
-    "push 1; add;",
-    "push 1; swap;",
-    "push 1; putc;",
-    "push true; push 1; add;",
-    "push 1; push true; add;",
-    "push 1; br .a .a; .a:",
-    "load flag; br .a .j; .a: push 1; .j:",
-    "push 1; load flag; br .a .j; .a: pop; .j:",
-    ".h: push 1; load flag; br .h .d; .d:",
+    *("pop;", "push 1; add;", "push 1; swap;", "push 1; putc;", "push 1; br .a .a; .a:"),
+    *("push true; push 1; add;", "push 1; push true; add;", ".h: push 1; load p; br .h .d; .d:"),
+    *("load flag; br .a .j; .a: push 1; .j:", "push 1; load flag; br .a .j; .a: pop; .j:"),
     "load flag; br .a .b; .a: push true; jmp .j; .b: push 1; .j: pop;",
     "push 'a'; .h: dup; putc; push 1; add; load flag; br .h .d; .d:",
 ]
-_WIDENED = "push 'a'; load flag; br .a .j; .a: push 1; add; .j:"
-MISUSES = [
-    # Too few values for each kind of operation, and a wrong one in each position.
-    *("dup;", "swap;", "print;", "store x;", "br .a .a; .a:", "push 1; call @gap(int, int): int;"),
-    *("push 'a'; not;", "push true; print;", "push true; store x;", "push 1; store c;"),
-    *("push 1; store p;", "push true; push true; eq;", "push 'a'; br .a .b; .a: .b:"),
-    *(
-        f"{operands} call @pick(int, char, bool, int): char;"
-        for operands in (
-            "push true; load k; load flag; push 1;",
-            "push 1; push 1; load flag; push 1;",
-            "push 1; load k; push 1; push 1;",
-            "push 1; load k; load flag; push true;",
-        )
+
+_PUSH = {"i": "push 1;", "c": "push 'a';", "b": "push true;", "-": ""}
+_PICK = "call @pick(int, char, bool, int): char;"
+_TAKES = {
+    **{f"{op};": "ii" for op in ("add", "sub", "mul", "div", "eq", "lt", "le", "gt", "ge")},
+    **dict.fromkeys(["print;", "store x;", "call @note(int);", "dup; pop;", "pop; push 1;"], "i"),
+    **dict.fromkeys(
+        ["not;", "not; not;", "store flag;", "br .a .a; .a:", "br .a .b; .a: .b:"], "b"
     ),
-    "@main(): int { ret; }",
-    "@main(): int { push true; }",
-    "@main(): char { push 1; }",
-    "@main(): bool { push 1; }",
-    # What is made from chars is an int.
-    *("push 'a'; store x; load x; putc;", "push 'a'; dup; add; putc;", "load k; load flag; eq;"),
-    # Only a later visit, or a later block, finds the char that has become an int.
+    **{"putc;": "c", "store c; load c;": "c", "store k;": "c", "swap; swap;": "ic", _PICK: "icbi"},
+}
+_STACKS = ["-", *"icb", *map("".join, product("icb", repeat=2))]
+_WIDENS = "push 'a'; .h: load flag; br .b .d; .b: push 1; add; jmp .h; .d:"
+
+
+def _pushes(types: str) -> str:
+    return "".join(map(_PUSH.__getitem__, types))
+
+
+ODD_STACKS = [
+    # Each operation finds another type in one position, or a value too few; and so does `ret`.
     *(
-        f"push 'a'; .h: dup; {use} push 1; add; load flag; br .h .d; .d:"
-        for use in (
-            "store c;",
-            "push 1; swap; load flag; push 1; call @pick(int, char, bool, int): char; pop;",
-        )
+        _pushes(takes[:i] + other + takes[i + 1 :]) + op
+        for op, takes in _TAKES.items()
+        for i, other in product(range(len(takes)), "ib-")
+        if other != takes[i] and (other != "-" or not i)
     ),
-    "push 'a'; .h: load flag; br .b .d; .b: push 1; add; jmp .h; .d: .e: store c;",
-    "@main(flag: bool): char { push 'a'; .h: load flag; br .b .d; .b: push 1; add; jmp .h; .d: }",
-    f"{_WIDENED} putc;",
-    # A clash below the top, with a char, on a third edge, or on a way that no run takes.
-    "load flag; br .a .b; .a: push true; push 1; jmp .j; .b: push 1; push 1; .j:",
-    "load flag; br .a .b; .a: push 'a'; jmp .j; .b: push true; .j:",
-    "push 1; .h: pop; push true; load flag; br .h .d; .d:",
+    *(f"push true; dup; {op}" for op, takes in _TAKES.items() if takes == "ii"),
+    *(f"@main: {type} {{ {v} }}" for type in ("int", "char", "bool") for v in _PUSH.values()),
+    # Every two short stacks meet, and every two values meet by a back edge.
+    *(
+        f"load flag; br .a .b; .a: {_pushes(a)} jmp .j; .b: {_pushes(b)} .j:"
+        for a, b in product(_STACKS, repeat=2)
+        if len(a) == len(b) or "b" not in a + b
+    ),
+    *(f"{_PUSH[a]} .h: pop; {_PUSH[b]} load p; br .h .d; .d:" for a, b in product("icb", _PUSH)),
+    # What is made from chars is an int; and only a later visit finds that a char has become one.
+    *("push 'a'; store x; load x; putc;", "push 'a'; dup; add; putc;", "push 'a'; not;"),
+    *(f"{_WIDENS} {use}" for use in (".e: store c;", f"push 1; swap; load p; push 1; {_PICK}")),
+    f"@main(flag: bool): char {{ {_WIDENS} }}",
+    # A fault deep in the stack, on a third edge, or on a way that no run takes.
     "push 1; load flag; br .a .j; .a: load other; br .b .j; .b: dup; .j:",
-    "push 1; push 1; .h: pop; load flag; br .h .d; .d:",
+    f"load p; br .a .b; .a: {_pushes('biiii')} jmp .j; .b: {_pushes('ciiii')} .j:",
     "push true; br .a .b; .b: pop; .a:",
+    *map(tangle, range(100, 160)),
 ]
 
 
@@ -114,8 +112,10 @@ def backwash(size: int) -> str:
     return f"push 'a'; {' '.join(links)} .n{size}: push 1; add; jmp .n{size - 1};"
 
 
-def with_stacks(code: StackCode) -> Args:
-    return code, stacks_of(code)
+def mixed(size: int) -> Args:
+    """Each diamond adds a slot, so there are twice as many stacks that some path brings."""
+    diamond = "load flag; br .a# .b#; .a#: push 1; jmp .j#; .b#: push 'a'; .j#:"
+    return (STACK_CODE.read(" ".join(diamond.replace("#", str(n)) for n in range(size))),)
 
 
 def diamonds(size: int) -> Args:
@@ -130,27 +130,30 @@ def diamonds(size: int) -> Args:
     return StackCode("main", {"flag": "bool"}, None, {}, blocks), stacks
 
 
+def chain(size: int) -> Args:
+    return (on_shape(shapes.chain, False)(size),)
+
+
 # For ssa_on_demand.
-_REASSIGNED = ["x: int = id n; x: int = add x x; print x;", "n: int = add n n; .a: print n;"]
-_JOINS = [
-    "br flag .a .j; .a: n: int = add n n; .j: print n;",
-    "br flag .a .j; .a: x: int = id n; .j: print flag; br flag .b .d; .b: print x; .d:",
-    "x: int = id n; br flag .a .j; .a: x: int = add n n; print x; .j: print n;",
-    "n.1: int = const 9; n: int = add n n.1; br flag .a .j; .a: n: int = add n n; .j: print n n.1;",
-    ".e: br flag .a .j; .a: n: int = add n n; .j: s: int = phi n .e n .a; print s n;",
-    "x: int = id n; br flag .a .j; .a: x: int = add x x; .j: br flag .b .k; .b: .k: print x;",
+REASSIGNED = [
+    main("x: int = id a; x: int = add x x; print x;"),
+    main("a: int = id b; .k: print a;"),
+]
+JOINS = [
+    main("br p .l .j; .l: a: int = add a a; .j: print a;"),
+    main("br p .l .j; .l: x: int = id a; .j: print p; br p .k .d; .k: print x; .d:"),
+    main("x: int = id a; br p .l .j; .l: x: int = add a a; print x; .j: print a;"),
+    diamond("a: int = add a a;", "", "print a a.1;", "a.1: int = const 9; a: int = add a a.1;"),
+    main(".e: br p .l .j; .l: a: int = add a a; .j: s: int = phi a .e a .l; print s a;"),
+    main("x: int = id a; br p .l .j; .l: x: int = add x x; .j: br p .m .k; .m: .k: print x;"),
 ]
 _START = ".e: one: int = const 1; i: int = const 3;"
-_AGAIN = "i: int = sub i one; more: bool = gt i one;"
-_CYCLES = [
-    f"{_START} .h: print n; n: int = add n one; {_AGAIN} br more .h .d; .d:",
-    f"{_START} .h: {_AGAIN} br more .b .d; .b: n: int = add n one; jmp .h; .d: print n;",
-    f"{_START} br flag .h .b; .h: n: int = add n one; .b: {_AGAIN} br more .h .d; .d: print n;",
+_AGAIN = "i: int = sub i one; more: bool = gt i one; br more"
+CYCLES = [
+    main(f"{_START} .h: print a; a: int = add a one; {_AGAIN} .h .d; .d:"),
+    main(f"{_START} .h: {_AGAIN} .k .d; .k: a: int = add a one; jmp .h; .d: print a;"),
+    main(f"{_START} br p .h .k; .h: a: int = add a one; .k: {_AGAIN} .h .d; .d: print a;"),
 ]
-REASSIGNED, JOINS, CYCLES = (
-    [f"@main(n: int, flag: bool) {{ {body} }}" for body in bodies]
-    for bodies in (_REASSIGNED, _JOINS, _CYCLES)
-)
 ODD_FUNCTIONS = [
     *WITH_PHIS,
     UNDEFINED_IN_ENTRY,
@@ -158,15 +161,19 @@ ODD_FUNCTIONS = [
     # Phis whose variables are also assigned elsewhere.
     loop("x: int = phi a .top x .loop;", "print x; x: int = add x x;", "print x;"),
     loop("a: int = phi a .top b .loop; b: int = phi b .top a .loop;", "print a;", "print a b;"),
-    diamond(
-        "a: int = add a a;",
-        "",
-        "x: int = phi a .l b .r; a: int = phi b .l x .r; print x a;",
-        "x: int = id b;",
-    ),
+    main("""x: int = id b; br p .l .r; .l: a: int = add a a; jmp .j; .r:
+        .j: x: int = phi a .l b .r; a: int = phi b .l x .r; print x a;"""),
     main(".top: a: int = add a a; .x: a: int = phi a .top; a: int = add a a; print a;"),
     main("""br p .l .j; .l: a: int = add a a; .j: br q .u .v; .u: jmp .k; .v:
         .k: x: int = phi a .u b .v; print x;"""),
+    # Every kind of assignment ends a search, and a read by a terminator starts one.
+    *(
+        diamond("a: int = id b;", "", f".k: a: int = {new}; br q .u .v; .u: .v: b: int = id a;")
+        for new in ("undef", "const 1", "id b", "call @show b", "phi b .j")
+    ),
+    diamond("a: int = id b;", "", "a: int = undef; b: int = id a;"),
+    diamond("x = not p;", "", "br p .u .v; .u: print x; .v:"),
+    "@main(a: int, p: bool): int { br p .l .j; .l: p: bool = not p; .j: br p .l .k; .k: ret a; }",
     "@main(a: int, idle: int) { a: int = add a a; a: int = add a a; print a; }",
 ]
 

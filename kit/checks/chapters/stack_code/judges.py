@@ -1,14 +1,6 @@
 """Verdicts on chapter 8's answers."""
 
-from kit.checks.behaviour import (
-    BUDGET,
-    difference,
-    function,
-    judge_form,
-    judge_pass,
-    observe,
-    with_arguments,
-)
+from kit.checks.behaviour import BUDGET, difference, function, judge_form, observe, with_arguments
 from kit.checks.chapters.stack_code.definitions import arrivals, brings, spelled, stacks_of
 from kit.checks.chapters.stack_code.given import LOCALS_PUZZLE
 from kit.checks.exercise import Flaw
@@ -34,12 +26,9 @@ def judge_stacks(answer: Stacks | str, code: StackCode) -> Flaw | None:
         flaw = Flaw(rule, f"This code must be refused: {why}.", (label,))
         return None if isinstance(answer, str) else flaw
     if isinstance(answer, str):
-        return Flaw(
-            "refused", f"Every path uses the stack rightly, but you refuse: {answer!r:.150}."
-        )
-    for label in answer:
-        if label not in found:
-            return Flaw("extra key", f"`{label}` is not a block.")
+        return Flaw("refused", f"This code is well formed, but you refuse it: {answer!r:.150}.")
+    for label in sorted(answer.keys() - found.keys()):
+        return Flaw("extra key", f"`{label}` is not a block.")
     for label, stacks in found.items():
         if label not in answer:
             return Flaw("no key", f"The stack of `{label}` is missing.", (label,))
@@ -83,15 +72,21 @@ def _judge_temporaries(result: Function, code: StackCode) -> Flaw | None:
 
 def judge_runs(result: Function, code: StackCode) -> Flaw | None:
     """The first run on which a translation differs from the stack interpreter."""
+    program = with_callees(result)
     for args, expected in stack_runs(code):
-        got = observe(with_callees(result), args, 20 * expected.steps + 200)
+        got = observe(program, args, 20 * expected.steps + 200)
         if flaw := difference(expected, got, with_arguments(result, args)):
             return flaw
     return None
 
 
-def judge_ssa(result: Function, given: Function) -> Flaw | None:
-    return judge_pass(given, result, ssa=True)
+def fit_for_ssa(given: Function) -> bool:
+    """Each variable is assigned somewhere, which the verifier does not ask of a phi's input. And no
+    read of a variable with several types is sure to find the wrong one."""
+    types = given.types()
+    if any(var not in types for each in given.statements() for var in each.args):
+        return False
+    return "any" not in types.values() or not judge_form(to_ssa(given))
 
 
 def _why_no_phi(var: Var, label: Label) -> str:
@@ -115,11 +110,8 @@ def judge_predicted_phis(answer: dict[Label, set[Var]]) -> Flaw | None:
             return Flaw("no key", f"The answer for `{label}` is missing.")
     for label, variables in answer.items():
         for var in sorted(variables - right.get(label, set())):
-            return Flaw(
-                "extra", f"No phi for `{var}` is left in `{label}`: {_why_no_phi(var, label)}."
-            )
+            why = _why_no_phi(var, label)
+            return Flaw("extra", f"No phi for `{var}` is left in `{label}`: {why}.")
         if right.get(label, set()) - variables:
-            return Flaw(
-                "missing", f"`{label}` keeps a phi that your answer lacks: what differs by edge?"
-            )
+            return Flaw("missing", f"`{label}` keeps a phi that you lack: what differs by edge?")
     return None
