@@ -132,7 +132,8 @@ class _Experiments:
         """Whether the cases that isolate it fail with its sign, and their near twins pass."""
         case = self.case
         fails, passes = (_chosen(case.exercise, mistake, failing) for failing in (True, False))
-        cured = [case.of(mistake.cure(case.specimen))] if mistake.cure else []
+        split = case.exercise.subject.split  # a cure may give other extras too
+        cured = [case.of(*split(mistake.cure(case.specimen)))] if mistake.cure else []
         isolated = all(shows(mistake, self.failure(each)) for each in fails)
         return isolated and self.all_pass([*passes, *cured])
 

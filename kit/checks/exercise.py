@@ -56,7 +56,7 @@ class Mistake:
     exercises: tuple[str, ...] = ()
     fails: Sequence[Chosen] = ()  # cases that isolate it
     passes: Sequence[Chosen] = ()  # their near twins, which only another mistake would spoil
-    cure: Callable[[Any], Any] | None = None  # makes a twin of the failing specimen itself
+    cure: Callable[[Any], Chosen] | None = None  # makes a twin of the failing specimen itself
 
 
 def mistake(

@@ -2,14 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, product
 from random import Random
 from typing import Any, NamedTuple
 
 from kit import draw
 from kit.checks.exercise import Args
 from kit.checks.subjects.subject import Family, Subject, portions
-from kit.ir import Var
+from kit.ir import Names, Var
 
 Copies = dict[Var, Var]  # from destination to source
 
@@ -66,13 +66,25 @@ def _has_tail(copies: Copies) -> bool:
     return any(source in cyclic and dest not in cyclic for dest, source in copies.items())
 
 
+def _all_tiny(size: int) -> list[str]:
+    """Every parallel copy with this many destinations and one other source, in every order."""
+    choices = product("abcd"[: size + 1], repeat=size)
+    return [" ".join(map(str.__add__, "abc", sources)) for sources in choices]
+
+
+# Each after each, for what an answer carries over from one part to the next.
+_PARTS = "ab ba", "ab bc ca", "ab ba ca", "cb ab ba", "ab bc", "aa ba"
+_PAIRS = [f"{a} {b.upper()}" for a, b in product(_PARTS, repeat=2)]
+
+
 class ParallelCopies(Subject[ParallelCopy]):
     """The short form "ab bc" is {a: b, b: c}. Random ones are "chains", "cycles" or "any"."""
 
     count = 30
+    varied = 90
     traps = (
-        "",
-        "aa bb",
+        *(each for size in range(4) for each in _all_tiny(size)),
+        *_PAIRS,
         "aa ba ca da",
         "ba ca da eb fc gd",  # each reader of one source has to wait for another
         "ga fg ba ca dc ax",
@@ -110,6 +122,13 @@ class ParallelCopies(Subject[ParallelCopy]):
         else:
             pairs = [(var, rng.choice(variables)) for var in variables[1:]]
         return shuffled(ParallelCopy(dict(pairs), temp), rng)
+
+    def vary(self, specimen: ParallelCopy, rng: Random) -> ParallelCopy:
+        """One copy more, or another source for one. Either end may be a new variable."""
+        copies, temp = specimen
+        known = _variables(copies)
+        dest, source = rng.choices([*known, Names([*known, temp]).fresh("v")], k=2)
+        return shuffled(ParallelCopy(copies | {dest: source}, temp), rng)
 
     def unfit(self, specimen: ParallelCopy) -> str | None:
         clash = specimen.temp in _variables(specimen.copies)

@@ -4,18 +4,7 @@ from collections import Counter
 
 from kit.checks.catalogue import Answer
 from kit.checks.chapters.out_of_ssa import mistakes
-from kit.ir import (
-    Block,
-    Edge,
-    Function,
-    Instr,
-    Label,
-    Var,
-    jump,
-    label_names,
-    predecessors,
-    retarget,
-)
+from kit.ir import Edge, Function, Instr, Label, Var, jump, label_names, predecessors, split_edge
 
 Moves = list[tuple[Var, Var]]
 Conflicts = dict[Var, set[Var]]
@@ -41,24 +30,6 @@ def by_counting(copies: dict[Var, Var], temp: Var) -> Moves:
     return moves
 
 
-def by_tracking_values(copies: dict[Var, Var], temp: Var) -> Moves:
-    """Reads a value from wherever it was last put, which can spare a cycle its temporary."""
-    todo = sorted(dest for dest in copies if copies[dest] != dest)
-    place = {source: source for source in copies.values()}
-    moves = []
-    while todo:
-        free = [dest for dest in todo if all(place[copies[other]] != dest for other in todo)]
-        dest, value = (free[0], copies[free[0]]) if free else (temp, todo[0])
-        moves.append((dest, place[value]))
-        place[value] = dest
-        todo = [each for each in todo if each != dest]
-    return moves
-
-
-def as_given(copies: dict[Var, Var], temp: Var) -> Moves:
-    return list(copies.items())
-
-
 def edge_by_edge(function: Function, copies: dict[Edge, list[Instr]]) -> Function:
     preds, labels = predecessors(function.graph()), label_names(function)
     for (a, b), code in copies.items():
@@ -68,36 +39,10 @@ def edge_by_edge(function: Function, copies: dict[Edge, list[Instr]]) -> Functio
             function.blocks[a].body += code
             function.blocks[a].terminator = jump(b)
         elif code:
-            label = labels.fresh("edge")
-            function.blocks[label] = Block(label, [], code, Instr("jmp", labels=[b]))
-            retarget(function.blocks[a], b, label)
+            split_edge(function, a, b, labels.fresh("edge")).body += code
     for block in function.blocks.values():
         block.phis.clear()
     return function
-
-
-def pair_by_pair(function: Function, live_out: dict[Label, set[Var]]) -> Conflicts:
-    """Looks forwards from each assignment, rather than walking backwards."""
-    pairs = set()
-    for label, block in function.blocks.items():
-        first = [phi.dest for phi in block.phis] + list(function.params) * (label == function.entry)
-        for i, dests in enumerate([first, *([s.dest] if s.dest else [] for s in block.body)]):
-            ahead = block.instrs[i:]
-            live = live_out[label].union(*(s.args for s in ahead)) - {s.dest for s in ahead}
-            pairs |= {(a, b) for a in dests for b in [*live, *dests] if a != b}
-    variables = function.types()
-    return {a: {b for b in variables if (a, b) in pairs or (b, a) in pairs} for a in variables}
-
-
-def last_copy_first(function: Function, conflicts: Conflicts) -> dict[Var, Var]:
-    types = function.types()
-    name = {var: f"r{i}" for i, var in enumerate(types)}
-    for each in reversed(list(function.statements())):
-        for source in reversed(each.args) if each.op in ("phi", "id") else []:
-            both = {var for var in name if name[var] in (name[source], name[each.dest or source])}
-            if all(types[var] == types[source] and not conflicts[var] & both for var in both):
-                name |= dict.fromkeys(both, name[source])
-    return name
 
 
 def backwards(function: Function, live_out: dict[Label, set[Var]]) -> Conflicts:
@@ -134,16 +79,14 @@ def with_groups(function: Function, conflicts: Conflicts) -> dict[Var, Var]:
     return {var: group[var][0] for var in types}
 
 
-def without_versions(function: Function, conflicts: Conflicts) -> dict[Var, Var]:
-    return {var: var.split(".")[0] for var in function.types()}
-
-
 MOVES = Answer("sequentialize", by_counting)
 EDGES = Answer("replace_phis", edge_by_edge)
 WALK = Answer("interference", backwards)
 GROUPS = Answer("coalesce", with_groups)
 
 _TOP, _ONE_WAY = "code + function.blocks[b].body", "len(function.blocks[a].successors) == 1"
+_SPLIT = 'split_edge(function, a, b, labels.fresh("edge")).body += code'
+_UNDO = f"old = function.blocks[a].terminator.copy(); {_SPLIT}; function.blocks[a].terminator = old"
 _CLASH = "any(conflicts[var].intersection(b) for var in a)"
 ANSWERS = [
     MOVES,
@@ -152,19 +95,15 @@ ANSWERS = [
     MOVES.but(mistakes.self_copies, {" if dest != source": ""}),
     MOVES.but(mistakes.turned_round, {"return moves": "return [(b, a) for a, b in moves]"}),
     MOVES.but(mistakes.wrong_temporary, {"    todo = {": '    temp = "t"\n    todo = {'}),
-    Answer("sequentialize", as_given, mistakes.too_soon),
-    Answer("sequentialize", by_tracking_values),
+    MOVES.but(mistakes.too_soon, {"return moves": "return list(copies.items())"}),
     EDGES,
     EDGES.but(mistakes.too_late, {_TOP: "function.blocks[b].body + code"}),
     EDGES.but(mistakes.reordered, {_TOP: "code[::-1] + function.blocks[b].body"}),
     EDGES.but(mistakes.one_label, {'labels.fresh("edge")': '"new"'}),
     EDGES.but(mistakes.no_split, {_ONE_WAY: "True", "function.blocks[a].terminator = jump(b)": ""}),
-    EDGES.but(mistakes.branch_left, {"retarget(function.blocks[a], b, label)": ""}),
+    EDGES.but(mistakes.branch_left, {_SPLIT: _UNDO}),
     EDGES.but(mistakes.needless_split, {_ONE_WAY: "False"}),
-    EDGES.but(
-        mistakes.phis_left,
-        {"in function.blocks.values()": "in (function.blocks[b] for _, b in copies)"},
-    ),
+    EDGES.but(mistakes.phis_left, {"block.phis.clear()": "copies and block.phis.clear()"}),
     EDGES.but(None, {"labels.fresh(": "label_names(function).fresh("}, slow=True),
     WALK,
     WALK.but(mistakes.one_way, {"conflicts[other].add(dest)": ""}),
@@ -174,12 +113,12 @@ ANSWERS = [
     WALK.but(mistakes.twins_skipped, {"live | first": "live"}),
     WALK.but(mistakes.terminators_skipped, {"block.instrs": "block.body"}),
     WALK.but(mistakes.never_removed, {"live.discard(instr.dest)": ""}),
-    Answer("interference", pair_by_pair, slow=True),
+    WALK.but(None, {"set(instr.args)": "set(instr.args) & set(function.types())"}, slow=True),
     GROUPS,
     GROUPS.but(mistakes.ids_ignored, {'in ("phi", "id")': '== "phi"'}),
     GROUPS.but(mistakes.merged_regardless, {_CLASH: "False"}),
     GROUPS.but(mistakes.ends_only, {_CLASH: "dest in conflicts[source]"}),
     GROUPS.but(mistakes.types_ignored, {" and types[a[0]] == types[b[0]]": ""}),
-    Answer("coalesce", without_versions, mistakes.versions_dropped),
-    Answer("coalesce", last_copy_first),
+    GROUPS.but(mistakes.versions_dropped, {"group[var][0]": "var.split('.')[0]"}),
+    GROUPS.but(mistakes.copy_skipped, {"in s.args]": "in s.args[:2]]"}),
 ]

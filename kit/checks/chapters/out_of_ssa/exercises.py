@@ -10,24 +10,15 @@ from kit.checks.chapters.out_of_ssa import definitions, inputs, judges, mistakes
 from kit.checks.chapters.out_of_ssa.definitions import Pair
 from kit.checks.chapters.out_of_ssa.faulty import split_only_if_live
 from kit.checks.chapters.out_of_ssa.given import PUZZLE
-from kit.checks.chapters.out_of_ssa.inputs import (
-    COUNTDOWN,
-    CRITICAL,
-    DIAMOND,
-    OPTIMISED,
-    SPARING,
-    optimised,
-)
+from kit.checks.chapters.out_of_ssa.inputs import COUNTDOWN, DIAMOND, OPTIMISED, optimised, unshared
 from kit.checks.chapters.out_of_ssa.judges import Conflicts
 from kit.checks.exercise import Criterion, Failure, Growth, Implement, Question, with_mistakes
 from kit.checks.pictures import beside
 from kit.checks.subjects.functions import SSA_FUNCTIONS
-from kit.checks.subjects.large_functions import straight
 from kit.checks.subjects.parallel_copies import PARALLEL_COPIES
 from kit.ir import Function, Var
 
 MODULE = "kit.passes.out_of_ssa"
-BLOCK = "one long block"
 
 
 def _draw_moves(failure: Failure) -> Any:
@@ -67,28 +58,15 @@ REPLACE_PHIS = Implement(
     extras=inputs.some_sharing,
     prepare=inputs.with_copies,
     judge=judges.judge_replaced,
-    gate=Criterion("edges that are jumps", 0, inputs.unshared(DIAMOND, COUNTDOWN)),
+    gate=Criterion("edges that are jumps", 0, unshared(DIAMOND, COUNTDOWN)),
     criteria=(
-        Criterion(
-            "branches",
-            1,
-            inputs.unshared(
-                *SPARING, inputs.SAME_TARGET, inputs.THREE_WAYS_IN, inputs.TAKEN_LABELS
-            ),
-            optimised("branches"),
-        ),
-        Criterion("loops", 3, inputs.unshared(*CRITICAL), optimised("loops irreducible"), count=5),
-        Criterion(
-            "no needless block",
-            1,
-            [*SPARING, inputs.CONDITION_OVERWRITTEN],
-            optimised("irreducible"),
-            precision=True,
-        ),
+        Criterion("branches", 1, unshared(*inputs.AT_BRANCHES), optimised("branches")),
+        Criterion("loops", 3, unshared(*inputs.CRITICAL), optimised("loops irreducible"), count=5),
+        Criterion("no needless block", 1, inputs.THRIFTY, optimised("irreducible"), precision=True),
     ),
     traps=inputs.ODD_EDGES,
     quality=judges.FEW_BLOCKS,
-    growth=(Growth("a chain of loops", "Where an edge keeps its code", inputs.many_loops, 256),),
+    growth=(Growth("a chain of loops", mistakes.EDGE, inputs.many_loops, 256),),
 )
 
 
@@ -112,16 +90,10 @@ INTERFERENCE = Implement(
     gate=Criterion("two or three variables", 0, inputs.STRAIGHT),
     criteria=(
         Criterion("instructions", 2, [inputs.LAST_READS, inputs.UNREAD, inputs.READ_BY_TERMINATOR]),
-        Criterion(
-            "phis and parameters",
-            2,
-            [DIAMOND, COUNTDOWN, *CRITICAL, inputs.UNREAD_TOGETHER],
-            optimised("branches irreducible"),
-        ),
+        Criterion("phis and parameters", 2, inputs.WITH_PHIS, optimised("branches irreducible")),
     ),
-    growth=(
-        Growth(BLOCK, "Who may share a name", lambda n: inputs.with_liveness(straight(n)), 768),
-    ),
+    traps=inputs.ODD_LIFETIMES,
+    growth=(Growth("one long block", mistakes.SHARING, inputs.long_block, 768),),
     picture=_draw_conflicts,
 )
 
@@ -135,17 +107,9 @@ COALESCE = Implement(
     judge=judges.judge_names,
     gate=Criterion("one phi", 0, [DIAMOND, COUNTDOWN], precision=True),
     criteria=(
-        Criterion(
-            "safe names", 3, [*OPTIMISED, inputs.GROUPS_MEET], optimised("loops irreducible")
-        ),
+        Criterion("safe names", 3, inputs.TANGLED, optimised("loops irreducible")),
         Criterion("few copies", 1, OPTIMISED, optimised("irreducible"), precision=True),
-        Criterion(
-            "ids and types",
-            1,
-            [inputs.COPY_CHAIN, inputs.GROUPS_MEET, inputs.MIXED_TYPES],
-            "loops",
-            precision=True,
-        ),
+        Criterion("ids and types", 1, inputs.WITH_IDS, "loops", precision=True),
     ),
     traps=inputs.ODD_COPIES,
     quality=judges.FEW_COPIES,

@@ -1,24 +1,11 @@
 """Model-written answers to chapter 5: right ones unlike the reference, and wrong ones."""
 
-from functools import reduce
 from typing import Any
 
 from kit.checks.catalogue import Answer
 from kit.checks.chapters.sccp import mistakes
-from kit.ir import Edge, Function, Instr, Label, Phi, Var, has_literal, jump, remove_unreachable
+from kit.ir import Edge, Function, Instr, Label, Var, has_literal, jump, remove_unreachable
 from kit.support.lattice import VARYING, Constant, Facts, Lattice, Use
-
-
-def by_searching(function: Function) -> dict[Var, list[Use]]:
-    """Lists an instruction once, however many times it reads the variable."""
-    uses: dict[Var, list[Use]] = {}
-    for var in function.types():
-        uses[var] = []
-        for label, block in reversed(function.blocks.items()):
-            uses[var] += [Use(label, instr) for instr in block.instrs if var in instr.args]
-            for phi in block.phis:
-                uses[var] += [Use(label, phi, p) for p in phi.inputs if phi.inputs[p] == var]
-    return uses
 
 
 def by_table(terminator: Instr, values: dict[Var, Any]) -> set[Label]:
@@ -27,45 +14,6 @@ def by_table(terminator: Instr, values: dict[Var, Any]) -> set[Label]:
     yes, no = terminator.labels
     table = {Constant(True): {yes}, Constant(False): {no}, VARYING: {yes, no}}
     return table.get(values[terminator.args[0]], set())
-
-
-def densely(
-    function: Function, uses: Any, start: Any, lattice: Lattice, transfer: Any, successors: Any
-) -> Facts:
-    return _sweep(function, start, lattice, transfer, successors, lattice.bottom, set())
-
-
-def from_the_top(
-    function: Function, uses: Any, start: Any, lattice: Lattice, transfer: Any, successors: Any
-) -> Facts:
-    edges = {(a, b) for a, targets in function.graph().items() for b in targets}
-    unknown = transfer(Instr("undef", "anything"), {})
-    return _sweep(function, start, lattice, transfer, successors, unknown, edges)
-
-
-def _sweep(
-    function: Function,
-    start: Any,
-    lattice: Lattice,
-    transfer: Any,
-    successors: Any,
-    initial: Any,
-    edges: set[Edge],
-) -> Facts:
-    values, before = dict.fromkeys(function.types(), initial) | start, None
-    while before != (values, edges):
-        before = dict(values), set(edges)
-        for label, block in function.blocks.items():
-            runs = label == function.entry or any(target == label for _, target in edges)
-            for each in block.statements:
-                if isinstance(each, Phi):
-                    live = [values[v] for pred, v in each.inputs.items() if (pred, label) in edges]
-                    values[each.dest] = reduce(lattice.join, live, lattice.bottom)
-                elif each.dest:
-                    values[each.dest] = transfer(each, values) if runs else lattice.bottom
-            edges -= {(label, target) for target in block.successors}
-            edges |= {(label, target) for target in successors(block.terminator, values) if runs}
-    return Facts(values, edges)
 
 
 def constants_first(function: Function, facts: Facts) -> Function:
@@ -104,16 +52,12 @@ def one_worklist(
     values = dict.fromkeys(uses, lattice.bottom) | start
     edges: set[Edge] = set()
     reached = {function.entry}
-    work = [Use(function.entry, instr) for instr in function.blocks[function.entry].instrs]
+    work: list[Any] = [Use(function.entry, s) for s in function.blocks[function.entry].instrs]
     for label, each, pred in work:
         if label not in reached or pred and (pred, label) not in edges:
             continue
         if each.dest:
-            value = (
-                values[each.inputs[pred or label]]
-                if isinstance(each, Phi)
-                else transfer(each, values)
-            )
+            value = transfer(each, values) if isinstance(each, Instr) else values[each.inputs[pred]]
             if values[each.dest] != (value := lattice.join(values[each.dest], value)):
                 values[each.dest] = value
                 work += uses[each.dest]
@@ -133,11 +77,13 @@ TABLE = Answer("live_successors", by_table)
 SOLVER = Answer("propagate", one_worklist)
 FOLDER = Answer("apply_facts", constants_first)
 
+_IF_READ = "return {var: found for var, found in uses.items() if found}"
 _FOLLOW = "work += uses[each.dest]"
-_READ = "map(values.get, each.args)"
 _ONLY = "work += [use for use in uses[each.dest] if {}]"
-_JOINED = """    joined = {phi.dest for block in function.blocks.values() for phi in block.phis}
-    known = {"""
+_STRICT = "if each.dest and (pred or lattice.bottom not in map(values.get, each.args)):"
+_GIVE_UP = """if pred == label:
+                value = transfer(Instr("undef", each.dest), values)
+            if values[each.dest] !="""
 _DROP_BLOCKS = """    live = {function.entry, *(target for _, target in facts.edges)}
     function.blocks = {label: b for label, b in function.blocks.items() if label in live}
 """
@@ -145,11 +91,9 @@ ANSWERS = [
     USES,
     USES.but(mistakes.terminators_skipped, {"block.instrs": "block.body"}),
     USES.but(mistakes.phi_use_lost, {"Use(label, phi, p)": "Use(label, phi)"}),
-    USES.but(
-        mistakes.unread_omitted, {"return uses": "return {v: u for v, u in uses.items() if u}"}
-    ),
+    USES.but(mistakes.unread_omitted, {"return uses": _IF_READ}),
     USES.but(mistakes.twins_merged, {".append(use)": " += [use] * (use not in uses[var])"}),
-    Answer("use_lists", by_searching, slow=True),
+    USES.but(None, {"in reads:": "in (r for v in uses for r in reads if r[0] == v):"}, slow=True),
     TABLE,
     TABLE.but(mistakes.unset_as_varying, {"]], set())": "]], {yes, no})"}),
     TABLE.but(mistakes.always_true, {"{no},": "{yes},"}),
@@ -157,32 +101,19 @@ ANSWERS = [
     TABLE.but(mistakes.other_variables, {"values[terminator.args[0]]": "[*values.values()][0]"}),
     TABLE.but(mistakes.return_as_branch, {"len(terminator.labels) < 2": "not terminator.args"}),
     SOLVER,
-    SOLVER.but(
-        mistakes.blocks_not_edges, {"(pred, label) not in edges:\n": "pred not in reached:\n"}
-    ),
+    SOLVER.but(mistakes.blocks_not_edges, {"(pred, label) not in edges": "pred not in reached"}),
     SOLVER.but(mistakes.dead_blocks_visited, {"label not in reached or ": ""}),
     SOLVER.but(mistakes.phi_not_revisited, {"in block.phis]": "in block.phis if new]"}),
     SOLVER.but(mistakes.branch_not_revisited, {_FOLLOW: _ONLY.format("use.statement.dest")}),
-    SOLVER.but(
-        mistakes.uses_not_revisited,
-        {_FOLLOW: _ONLY.format("use.pred or not use.statement.dest")},
-    ),
+    SOLVER.but(mistakes.uses_not_revisited, {_FOLLOW: _ONLY.format("use.pred or not use[1].dest")}),
     SOLVER.but(mistakes.entry_not_visited, {"reached = {function.entry}": "reached = set()"}),
-    SOLVER.but(
-        mistakes.lattice_assumed,
-        {
-            "if each.dest:": f"if each.dest and (pred or lattice.bottom not in {_READ}):",
-        },
-    ),
-    Answer("propagate", densely, slow=True),
-    Answer("propagate", from_the_top, mistakes.pessimistic),
+    SOLVER.but(mistakes.lattice_assumed, {"if each.dest:": _STRICT}),
+    SOLVER.but(None, {_FOLLOW: "work += dict([*uses.items()])[each.dest]"}, slow=True),
+    SOLVER.but(mistakes.pessimistic, {"if values[each.dest] !=": _GIVE_UP}),
     FOLDER,
     FOLDER.but(mistakes.stale_inputs, {"    remove_unreachable(function)\n": _DROP_BLOCKS}),
     FOLDER.but(mistakes.no_literal, {" and has_literal(value.value)": ""}),
-    FOLDER.but(
-        mistakes.not_folded,
-        {"if isinstance(": "if var not in joined and isinstance(", "    known = {": _JOINED},
-    ),
+    FOLDER.but(mistakes.not_folded, {"if isinstance(": "if value != Constant(0) and isinstance("}),
     FOLDER.but(mistakes.retyped, {"types[var]": "type(value).__name__"}),
     FOLDER.but(mistakes.confused, {"value=value)": "value=value or type(value)())"}),
     FOLDER.but(None, {"in facts.edges]": "in list(facts.edges)]"}, slow=True),

@@ -59,3 +59,7 @@ def least_solution(problem: Problem) -> Facts:
     while facts != (more := consequences(problem, facts)):
         facts = more
     return facts
+
+
+def least_constants(function: Function) -> Facts:
+    return least_solution(constants_problem(function))

@@ -7,23 +7,14 @@ from kit import draw
 from kit.checks.behaviour import BUDGET, argument_lists, function, with_library
 from kit.checks.breaking import Breaker
 from kit.checks.chapters.sccp import given, inputs, judges, mistakes
-from kit.checks.chapters.sccp.definitions import constants_problem, least_solution
+from kit.checks.chapters.sccp.definitions import least_solution
 from kit.checks.chapters.sccp.faulty import constants_in_three_rounds
 from kit.checks.chapters.sccp.given import Problem
-from kit.checks.chapters.sccp.inputs import CONSTANTS, REMAINDERS, partly_known, under
-from kit.checks.exercise import (
-    Criterion,
-    Failure,
-    Flaw,
-    Growth,
-    Implement,
-    Quality,
-    Question,
-    with_mistakes,
-)
+from kit.checks.chapters.sccp.inputs import DEAD_EDGES, partly_known, under, with_facts
+from kit.checks.exercise import Criterion, Failure, Flaw, Growth, Implement, Question, with_mistakes
 from kit.checks.pictures import beside, picture_of
 from kit.checks.subjects.functions import FUNCTIONS, SSA_FUNCTIONS
-from kit.checks.subjects.large_functions import conveyor, relay, straight
+from kit.checks.subjects.large_functions import relay, straight
 from kit.checks.subjects.subject import Family, Values
 from kit.ir import Block, Function, Label, Statement, Trap, Var, run
 from kit.passes.ssa import to_ssa
@@ -44,6 +35,7 @@ USE_LISTS = Implement(
         Criterion("instructions", 1, inputs.UNWRITABLE, "straight calls"),
         Criterion("branches and phis", 2, inputs.BRANCHES, "loops"),
     ),
+    traps=inputs.ODD_USES,
     growth=(Growth("one long block", "Use lists", lambda n: (straight(n),), 512),),
 )
 
@@ -71,7 +63,7 @@ def _draw_facts(failure: Failure) -> Any:
 
 
 def _solving(
-    name: str, points: int, chosen: list[str], words: str, analysis: int = CONSTANTS
+    name: str, points: int, chosen: list[str], words: str, analysis: int = inputs.CONSTANTS
 ) -> Criterion:
     cases = under(analysis, chosen, low="n" if analysis else "")
     return Criterion(name, points, cases, partly_known(words, analysis), name.startswith("least"))
@@ -86,25 +78,18 @@ PROPAGATE = Implement(
     extras=inputs.some_problem,
     prepare=inputs.problem,
     judge=judges.judge_facts,
-    gate=Criterion("one block", 0, under(CONSTANTS, inputs.ONE_BLOCK), precision=True),
+    gate=Criterion("one block", 0, mistakes.SIMPLE, precision=True),
     criteria=(
         _solving("safe on branches", 2, inputs.BRANCHES, "branches floats"),
         _solving("safe on loops", 3, inputs.LOOPS, "irreducible calls"),
-        _solving("least on branches", 2, inputs.DEAD_EDGES, "branches"),
+        _solving("least on branches", 2, DEAD_EDGES, "branches"),
         _solving("least on loops", 2, inputs.OPTIMISM, "irreducible"),
-        _solving("least on another lattice", 1, inputs.PARITY, "loops", REMAINDERS),
+        _solving("least on another lattice", 1, inputs.PARITY, "loops", inputs.REMAINDERS),
     ),
-    traps=[*inputs.OTHER_PROBLEMS, *under(CONSTANTS, inputs.ODD_CONSTANTS)],
+    traps=inputs.OTHER_PROBLEMS,
     families=[Family(inputs.climbing, given.LARGE)],
-    quality=Quality(lambda facts, *args: facts, judges.shortfall),
-    growth=(
-        Growth(
-            "a loop that hands a value from phi to phi",
-            "Two worklists",
-            lambda n: given.Linked(*constants_problem(conveyor(n, ssa=True))),
-            1_024,
-        ),
-    ),
+    quality=judges.LEAST,
+    growth=(Growth("a loop of many phis", mistakes.WORKLISTS, inputs.large_problem, 1_024),),
     picture=_draw_facts,
 )
 
@@ -114,25 +99,16 @@ APPLY_FACTS = Implement(
     SSA_FUNCTIONS,
     params=("function", "facts"),
     returns=Function,
-    prepare=inputs.with_facts,
+    prepare=with_facts,
     judge=judges.judge_rewriting,
     gate=Criterion("one block", 0, inputs.ONE_BLOCK),
     criteria=(
         Criterion("constants", 1, inputs.UNWRITABLE, partly_known("straight floats division")),
-        Criterion(
-            "branches", 2, inputs.DEAD_EDGES + inputs.BRANCHES, partly_known("branches calls")
-        ),
+        Criterion("branches", 2, DEAD_EDGES + inputs.BRANCHES, partly_known("branches calls")),
         Criterion("loops", 2, inputs.OPTIMISM, partly_known("irreducible wide")),
     ),
     traps=inputs.ODD_CONSTANTS,
-    growth=(
-        Growth(
-            "a chain of blocks",
-            "Rewriting the function",
-            lambda n: inputs.with_facts(relay(n)),
-            2_048,
-        ),
-    ),
+    growth=(Growth("a chain of blocks", mistakes.REWRITING, lambda n: with_facts(relay(n))),),
     picture=lambda failure: beside(
         picture_of(failure.args[1], failure.specimen, title="Input"),
         picture_of(failure.output, title="Your result", marked=failure.flaw.marked),

@@ -6,12 +6,16 @@ and 1. Its lattice is taller than that of constants, and has neither UNSET nor V
 The third counts the high bits that an int is sure not to need. Its lattice is taller still, and
 a value rises as the number falls.
 
-The fourth is the second turned round: the remainders that are ruled out. Higher sets are smaller.
+The fourth collects the variables that have gone into a value, with None for "any of them". Every
+argument of every opcode counts, and a branch has one way open even at the bottom.
 
 The fifth bounds the size of an int. A counter climbs its lattice one step on each trip.
+
+The sixth is the second turned round: the remainders that are ruled out. Higher sets are smaller.
 """
 
 from collections.abc import Callable
+from functools import reduce
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -20,6 +24,7 @@ from kit.passes.dataflow import join
 from kit.support.lattice import UNSET, VARYING, Constant, Lattice, Use, Value
 
 Remainders = frozenset[int]
+Origins = frozenset[Var] | None
 
 ANY_REMAINDER = frozenset(range(4))
 LARGE = 700  # stands for any size
@@ -55,8 +60,8 @@ def constant_successors(terminator: Instr, values: dict[Var, Value]) -> list[Lab
     return [label for label, way in ways if known in (VARYING, Constant(way))]
 
 
-def union(a: Remainders, b: Remainders) -> Remainders:
-    return a | b
+def union(a: frozenset[Any] | None, b: frozenset[Any] | None) -> frozenset[Any] | None:
+    return None if a is None or b is None else a | b
 
 
 def remainders(instr: Instr, values: dict[Var, Remainders]) -> Remainders:
@@ -96,20 +101,16 @@ def spare_bit_successors(terminator: Instr, values: dict[Var, int]) -> list[Labe
     return [] if waiting else list(terminator.labels)
 
 
-def common(a: Remainders, b: Remainders) -> Remainders:
-    return a & b
+def origins(instr: Instr, values: dict[Var, Origins]) -> Origins:
+    if not instr.dest or not isinstance(instr, Instr):
+        raise ValueError(f"`transfer` is only for an instruction with a result, not for `{instr}`")
+    own: Origins = frozenset({instr.dest})
+    return reduce(union, [values[var] for var in instr.args], own)
 
 
-def ruled_out(instr: Instr, values: dict[Var, Remainders]) -> Remainders:
-    return ANY_REMAINDER - remainders(instr, _turned(instr, values))
-
-
-def ruled_out_successors(terminator: Instr, values: dict[Var, Remainders]) -> list[Label]:
-    return remainder_successors(terminator, _turned(terminator, values))
-
-
-def _turned(instr: Instr, values: dict[Var, Remainders]) -> dict[Var, Remainders]:
-    return {var: ANY_REMAINDER - values[var] for var in instr.args}
+def origin_successors(terminator: Instr, values: dict[Var, Origins]) -> list[Label]:
+    waiting = terminator.op == "br" and values[terminator.args[0]] == frozenset()
+    return terminator.labels[1:] if waiting else list(terminator.labels)
 
 
 def larger(a: int, b: int) -> int:
@@ -122,12 +123,21 @@ def bound(instr: Instr, values: dict[Var, int]) -> int:
     return min(LARGE, sum(values[var] for var in instr.args)) if instr.op == "add" else LARGE
 
 
-def all_successors(terminator: Instr, values: dict[Var, int]) -> list[Label]:
+def all_successors(terminator: Instr, values: dict[Var, Any]) -> list[Label]:
     return list(terminator.labels)
 
 
+def common(a: Remainders, b: Remainders) -> Remainders:
+    return a & b
+
+
+def ruled_out(instr: Instr, values: dict[Var, Remainders]) -> Remainders:
+    possible = {var: ANY_REMAINDER - values[var] for var in instr.args}
+    return ANY_REMAINDER - remainders(instr, possible)
+
+
+RULED_OUT = Lattice(ANY_REMAINDER, common)
 BOUNDS = Lattice(0, larger)
 CONSTANTS = Lattice(UNSET, join)
-REMAINDERS = Lattice(frozenset(), union)
+SETS = Lattice(frozenset(), union)
 SPARE_BITS = Lattice(WIDTH, fewer)
-RULED_OUT = Lattice(ANY_REMAINDER, common)

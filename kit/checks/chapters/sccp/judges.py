@@ -4,22 +4,23 @@ from collections import Counter
 from typing import Any
 
 from kit.checks.behaviour import judge_pass
-from kit.checks.chapters.sccp.definitions import (
-    constants_problem,
-    least_solution,
-    reached,
-    required,
-    uses_of,
-)
+from kit.checks.chapters.sccp import definitions as rules
 from kit.checks.chapters.sccp.given import WIDTH, Problem, constant_successors
-from kit.checks.exercise import Flaw, listed
+from kit.checks.exercise import Flaw, Quality, listed
 from kit.checks.show import show
 from kit.ir import Function, Instr, Label, Phi, Var, definitions, has_literal
-from kit.support.lattice import UNSET, VARYING, Constant, Extreme, Facts, Lattice, Use, Value
+from kit.support.lattice import UNSET, VARYING, Constant, Extreme, Facts, Use, Value
+
+# The types that a lattice's values may have, by the type of its bottom.
+_KINDS: dict[type, tuple[type, ...]] = {
+    Extreme: (Constant, Extreme),
+    frozenset: (set, frozenset, type(None)),
+    int: (int,),
+}
 
 
 def judge_prediction(answer: dict[Var, Any], puzzle: Function) -> Flaw | None:
-    least, statements = least_solution(constants_problem(puzzle)), definitions(puzzle)
+    least, statements = rules.least_constants(puzzle), definitions(puzzle)
     for var in "i", "first", "b", "c", "odd", "m", "k":
         if var not in answer:
             return Flaw("no key", f"`{var}` is missing.")
@@ -27,16 +28,14 @@ def judge_prediction(answer: dict[Var, Any], puzzle: Function) -> Flaw | None:
         if not isinstance(guess, int | Constant | Extreme):
             return Flaw("value", f"`{var}` should be an int, a bool, UNSET or VARYING.")
         if (Constant(guess) if isinstance(guess, int) else guess) != least.values[var]:
-            ask = (
-                "which of its edges are executable" if statement.op == "phi" else "whether it runs"
-            )
+            ask = "which edges are executable" if statement.op == "phi" else "whether it runs"
             message = f"`{var}` does not end at {guess}. Look at `{statement}`, and ask {ask}"
             return Flaw("wrong", f"{message} and what is known of what it reads.", (var,))
     return None
 
 
 def judge_uses(uses: dict[Var, list[Use]], function: Function) -> Flaw | None:
-    right = uses_of(function)
+    right = rules.uses_of(function)
     for var in sorted(uses.keys() - right.keys()):
         return Flaw("extra key", f"`{var}` is not a variable of the function.")
     for var in right:
@@ -78,10 +77,8 @@ def judge_facts(facts: Facts, *args: Any) -> Flaw | None:
     function, values = problem.function, facts.values
     for var in problem.uses:
         if var not in values:
-            return Flaw(
-                "no key", f"`{var}` has no value. Every variable needs one, if only bottom."
-            )
-        if type(values[var]) not in _kinds(problem.lattice):
+            return Flaw("no key", f"`{var}` has no value. Each variable needs one, if only bottom.")
+        if type(values[var]) not in _KINDS[type(problem.lattice.bottom)]:
             return Flaw("value", f"`{var}` is {show(values[var])}, which is not in this lattice.")
     for var in sorted(values.keys() - problem.uses.keys()):
         return Flaw("extra key", f"`{var}` is not a variable of the function.")
@@ -91,40 +88,25 @@ def judge_facts(facts: Facts, *args: Any) -> Flaw | None:
             return Flaw("no edge", f"`{source}` → `{target}` is not an edge of the function.")
     for var, value in problem.start.items():
         if problem.lattice.join(values[var], value) != values[var]:
-            return Flaw(
-                "start", f"`{var}` starts at {show(value)}, but ends at {show(values[var])}."
-            )
-    for label in reached(function, facts):
+            return Flaw("start", f"`{var}` starts at {show(value)}, not {show(values[var])}.")
+    for label in rules.reached(function, facts):
         block = function.blocks[label]
-        for each in block.statements:
-            if not each.dest:
-                continue
-            value, claimed = required(problem, facts, label, each), values[each.dest]
+        for var, each in [(each.dest, each) for each in block.statements if each.dest]:
+            value, claimed = rules.required(problem, facts, label, each), values[var]
             if problem.lattice.join(claimed, value) != claimed:
                 basis = "executable edges" if isinstance(each, Phi) else "values for its arguments"
                 message = f"By your own {basis}, `{each}` gives {show(value)}"
                 rule = "stale phi" if isinstance(each, Phi) else "stale"
-                return Flaw(rule, f"{message}, but you leave it at {show(claimed)}.", (each.dest,))
+                return Flaw(rule, f"{message}, but you leave it at {show(claimed)}.", (var,))
         for target in problem.live_successors(block.terminator, values):
             if (label, target) not in facts.edges:
-                message = (
-                    f"By your own values, `{block.terminator}` in .{label} can go to .{target}"
-                )
-                return Flaw(
-                    "edge", f"{message}, but that edge is not executable.", ((label, target),)
-                )
+                message = f"By your own values, `{block.terminator}` in .{label} can go to"
+                message += f" .{target}, but that edge is not executable."
+                return Flaw("edge", message, ((label, target),))
     return None
 
 
-def _kinds(lattice: Lattice) -> tuple[type, ...]:
-    kinds: dict[type, tuple[type, ...]] = {
-        Extreme: (Constant, Extreme),
-        frozenset: (set, frozenset),
-    }
-    return kinds.get(type(lattice.bottom), (int,))
-
-
-def shortfall(found: Facts, least: Facts) -> Flaw | None:
+def _shortfall(found: Facts, least: Facts) -> Flaw | None:
     """Facts that satisfy the rules and are not the least know less, somewhere."""
     for var, value in least.values.items():
         if found.values[var] != value and value not in (UNSET, frozenset(), WIDTH):
@@ -140,10 +122,13 @@ def shortfall(found: Facts, least: Facts) -> Flaw | None:
     return None
 
 
+LEAST = Quality(lambda facts, *args: facts, _shortfall)
+
+
 def judge_rewriting(result: Function, function: Function, facts: Facts) -> Flaw | None:
     if flaw := judge_pass(function, result, ssa=True):
         return flaw
-    live, graph = set(reached(function, facts)), function.graph()
+    live, graph = set(rules.reached(function, facts)), function.graph()
     before = definitions(function)
     for label, block in result.blocks.items():
         if label in graph and label not in live:

@@ -1,19 +1,26 @@
 """The known mistakes of chapter 5. Each function is a sign of one, and its docstring the advice."""
 
+from functools import partial
+
 from kit.checks.chapters.sccp import inputs
 from kit.checks.chapters.sccp.definitions import consequences, reached, uses_of
 from kit.checks.chapters.sccp.given import Problem
 from kit.checks.chapters.sccp.inputs import CONSTANTS, ONE_BLOCK, branches, under
-from kit.checks.exercise import Failure, mistake
+from kit.checks.exercise import Args, Failure, mistake
 from kit.checks.subjects.function_traps import main
-from kit.ir import Phi, definitions
+from kit.ir import Function, definitions
 from kit.support.lattice import UNSET, VARYING, Constant, Use
 
-USES, SUCCESSORS, SOLVER, FOLDER = "use_lists", "live_successors", "propagate", "apply_facts"
-EDGES, WORKLISTS = "Edges that can be taken", "Two worklists"
-REWRITING = "Rewriting the function"
+EDGES, WORKLISTS, REWRITING = "Edges that can be taken", "Two worklists", "Rewriting the function"
 SIMPLE = under(CONSTANTS, ONE_BLOCK)
-PLAIN_BRANCHES = branches("yes no")
+_PLAIN, _SQUARING = branches("yes no"), under(CONSTANTS, inputs.OPTIMISM[:1])
+_ONE_CONSTANT = under(CONSTANTS, [main("x: int = const 1;")])
+_ALL_CHOSEN = under(CONSTANTS, inputs.BRANCHES + inputs.LOOPS + inputs.OPTIMISM + inputs.DEAD_EDGES)
+
+in_uses = partial(mistake, "use_lists", section="Use lists", passes=ONE_BLOCK)
+in_successors = partial(mistake, "live_successors", section=EDGES)
+in_solver = partial(mistake, "propagate", section=WORKLISTS, passes=SIMPLE)
+in_folder = partial(mistake, "apply_facts", section=REWRITING, passes=ONE_BLOCK)
 
 
 @mistake("predict_sccp", "stopping after the first trip", "Assume the best")
@@ -27,64 +34,42 @@ def _missing_uses(failure: Failure) -> list[Use]:
     return [use for var in right for use in right[var] if use not in failure.output.get(var, [])]
 
 
-@mistake(
-    USES,
-    "a terminator not counted as a use",
-    "Use lists",
-    fails=["@main(a: int): int { ret a; }"],
-    passes=ONE_BLOCK,
-)
+@in_uses("a terminator not counted as a use", fails=["@main(a: int): int { ret a; }"])
 def terminators_skipped(failure: Failure) -> object:
     """A `br` and a `ret` read variables too, and they are not in a block's body."""
     ops = {use.statement.op for use in _missing_uses(failure)}
     return ops and ops <= {"br", "ret"}
 
 
-@mistake(USES, "a phi's input without a use of its own", "Use lists", passes=ONE_BLOCK)
+@in_uses("a phi's input without a use of its own")
 def phi_use_lost(failure: Failure) -> object:
     """Every input of a phi is a use, whichever variable it reads. It matters only on one edge, so
     the use names both ends: the phi's own block, and the predecessor."""
     return {use.statement.op for use in _missing_uses(failure)} == {"phi"}
 
 
-@mistake(USES, "unread variables left out", "Use lists", passes=ONE_BLOCK)
+@in_uses("unread variables left out")
 def unread_omitted(failure: Failure) -> object:
     """The solver asks for the uses of every variable that changes, even if it has none."""
     return failure.flaw.rule == "no key" and not _missing_uses(failure)
 
 
-@mistake(
-    USES,
-    "equal instructions taken for one",
-    "Use lists",
-    fails=[main("print a; print a;")],
-    passes=[main("print a; print a a;")],
-)
+@in_uses("equal instructions taken for one", fails=[main("print a; print a;")])
 def twins_merged(failure: Failure) -> object:
     """Two instructions that look alike are equal to `==` and to `in`, but they are two uses."""
-    code = list(failure.specimen.statements())
-    missing = _missing_uses(failure)
-    return (
-        failure.flaw.rule == "twins"
-        or missing
-        and all(code.count(use.statement) > 1 for use in missing)
-    )
+    code, missing = list(failure.specimen.statements()), _missing_uses(failure)
+    alike = missing and all(code.count(use.statement) > 1 for use in missing)
+    return failure.flaw.rule == "twins" or alike
 
 
-@mistake(SUCCESSORS, "UNSET taken for VARYING", EDGES, fails=branches("yes no", UNSET))
+@in_successors("UNSET taken for VARYING", fails=branches("yes no", UNSET))
 def unset_as_varying(failure: Failure) -> object:
     """No value has reached this branch yet, and an edge once marked can never be unmarked."""
     terminator, values = failure.args
     return values[terminator.args[0]] is UNSET and failure.output == set(terminator.labels)
 
 
-@mistake(
-    SUCCESSORS,
-    "a false constant taken for true",
-    EDGES,
-    fails=branches("yes no", Constant(False)),
-    passes=branches("yes no", Constant(True), VARYING),
-)
+@in_successors("a false constant taken for true", passes=branches("a b", Constant(True), VARYING))
 def always_true(failure: Failure) -> object:
     """To Python every `Constant` object is true. It is the value inside that decides."""
     terminator, values = failure.args
@@ -92,21 +77,21 @@ def always_true(failure: Failure) -> object:
     return known == Constant(False) and failure.output == {terminator.labels[0]}
 
 
-@mistake(SUCCESSORS, "a branch with two equal labels", EDGES, passes=PLAIN_BRANCHES)
+@in_successors("a branch with two equal labels", passes=_PLAIN)
 def equal_labels(failure: Failure) -> object:
     """The same table holds for it: its condition says whether it goes anywhere at all."""
     yes, no = failure.args[0].labels
     return yes == no
 
 
-@mistake(SUCCESSORS, "other variables given a say", EDGES, passes=PLAIN_BRANCHES + inputs.JUMPS)
+@in_successors("other variables given a say", passes=_PLAIN + inputs.JUMPS)
 def other_variables(failure: Failure) -> object:
     """`values` may hold any number of variables. Only the branch's own condition matters."""
     terminator, values = failure.args
     return values.keys() - set(terminator.args)
 
 
-@mistake(SUCCESSORS, "a return taken for a branch", EDGES, passes=PLAIN_BRANCHES)
+@in_successors("a return taken for a branch", passes=_PLAIN)
 def return_as_branch(failure: Failure) -> object:
     """A `ret` may have an argument too, but it goes to no label, whatever the value."""
     terminator, _ = failure.args
@@ -128,31 +113,22 @@ def _unfounded(failure: Failure) -> tuple[bool, bool]:
     )
 
 
-@mistake(
-    SOLVER,
-    "a phi reads an edge that is not executable",
-    "Why edges, and not blocks?",
-    passes=SIMPLE,
-)
+@in_solver("a phi reads an edge that is not executable", section="Why edges, and not blocks?")
 def blocks_not_edges(failure: Failure) -> object:
     """A predecessor can run and yet never take the edge that leads to this phi. Ask about the edge
     each time that you visit the phi."""
-    return _unfounded(failure) == (False, True)
+    blocks = failure.specimen.blocks
+    read = {(pred, k) for k in blocks for phi in blocks[k].phis for pred in phi.inputs}
+    return _unfounded(failure) == (False, True) and read - failure.output.edges
 
 
-@mistake(SOLVER, "uses visited in blocks that never run", WORKLISTS, passes=SIMPLE)
+@in_solver("uses visited in blocks that never run")
 def dead_blocks_visited(failure: Failure) -> object:
     """A use list reaches into blocks that no executable edge does. Those uses have to wait."""
     return _unfounded(failure)[0]
 
 
-@mistake(
-    SOLVER,
-    "a pessimistic start",
-    "Assume the best",
-    fails=under(CONSTANTS, inputs.OPTIMISM[:1]),
-    passes=SIMPLE,
-)
+@in_solver("a pessimistic start", section="Assume the best", fails=_SQUARING)
 def pessimistic(failure: Failure) -> object:
     """These facts hold only because they assume each other, round a loop. Start with nothing known
     and nothing executable, and add only what is forced."""
@@ -164,34 +140,28 @@ def _on_plain_constants(failure: Failure) -> bool:
     return problem.lattice.bottom is UNSET and UNSET not in problem.start.values()
 
 
-@mistake(SOLVER, "a phi that lacks one of its inputs", WORKLISTS, passes=SIMPLE)
+@in_solver("a phi that lacks one of its inputs")
 def phi_not_revisited(failure: Failure) -> object:
     """A phi must be visited for each new edge into its block, and for each input that rises. What
     it gets is joined with what it has already."""
     return failure.flaw.rule == "stale phi" and _on_plain_constants(failure)
 
 
-@mistake(
-    SOLVER,
-    "an instruction not revisited",
-    WORKLISTS,
-    passes=under(CONSTANTS, [main("x: int = const 1;")]),
-)
+@in_solver("an instruction that misses a call of `transfer`", passes=_ONE_CONSTANT)
 def uses_not_revisited(failure: Failure) -> object:
-    """Its result has not kept up with its arguments. When a value rises, every one of its uses in
-    a reached block needs another visit."""
+    """Each instruction with a result gets it from `transfer`, whatever its opcode: once when its
+    block is reached, and again whenever an argument rises."""
     return failure.flaw.rule == "stale" and _on_plain_constants(failure)
 
 
-@mistake(SOLVER, "a branch not revisited", WORKLISTS, passes=SIMPLE)
+@in_solver("an executable edge missed")
 def branch_not_revisited(failure: Failure) -> object:
-    """A condition that looked constant on the first trip may rise later, and open the other way."""
-    source = failure.flaw.marked[0][0]
-    one_way = any(each == source for each, _ in failure.output.edges)
-    return failure.flaw.rule == "edge" and one_way and _on_plain_constants(failure)
+    """Each label that a terminator can go to makes an edge, even to a block that is reached
+    already. Ask when the terminator's block is reached, and again whenever its condition rises."""
+    return failure.flaw.rule == "edge" and _on_plain_constants(failure)
 
 
-@mistake(SOLVER, "the entry never visited", WORKLISTS, fails=SIMPLE)
+@in_solver("the entry never visited", fails=SIMPLE, passes=())
 def entry_not_visited(failure: Failure) -> object:
     """Nothing at all has been learnt. No edge leads to the entry, so none will take you there."""
     problem = Problem(*failure.args)
@@ -199,40 +169,37 @@ def entry_not_visited(failure: Failure) -> object:
     return failure.output == (nothing, set())
 
 
-@mistake(
-    SOLVER,
-    "something assumed about the analysis",
-    WORKLISTS,
-    passes=under(CONSTANTS, inputs.BRANCHES + inputs.LOOPS + inputs.OPTIMISM + inputs.DEAD_EDGES),
-)
+def _with_constants(function: Function) -> Args:
+    return function, CONSTANTS, set(), set()
+
+
+@in_solver("something assumed about the analysis", passes=_ALL_CHOSEN, cure=_with_constants)
 def lattice_assumed(failure: Failure) -> object:
-    """Your solver is right on constants, with parameters that vary. Another lattice may be much
-    taller, and `start` may hold any value. Leave every decision to `lattice`, `transfer` and
-    `live_successors`."""
+    """This same function passes on constants, with parameters that vary. Another lattice may be
+    much taller, `start` may hold any value, and any argument of any instruction may matter. Leave
+    every decision to `lattice`, `transfer` and `live_successors`."""
     return not _on_plain_constants(failure)
 
 
-@mistake(FOLDER, "stale phi inputs", REWRITING, passes=ONE_BLOCK)
+@in_folder("stale phi inputs")
 def stale_inputs(failure: Failure) -> object:
     """When an edge goes, so must its input in every phi of its target, even if the block that it
     came from stays."""
     return failure.flaw.rule == "phi-extra"
 
 
-@mistake(FOLDER, "a constant that cannot be written", REWRITING, passes=ONE_BLOCK)
+@in_folder("a constant that cannot be written")
 def no_literal(failure: Failure) -> object:
     """The analysis may know that a float is infinite or NaN, but no `const` can say so. Ask
     `has_literal` about the value inside the `Constant`, for phis as for instructions."""
     return "infinity and NaN have no literal" in failure.flaw.message
 
 
-@mistake(FOLDER, "one kind of statement never folded", REWRITING, passes=ONE_BLOCK)
+@in_folder("a constant result left unfolded")
 def not_folded(failure: Failure) -> object:
-    """Whatever has a constant result can be replaced: a phi, whose `const` belongs in the body,
-    and a `div`, which has a constant result only if it does not fail."""
-    statement = definitions(failure.specimen)[str(failure.flaw.marked[0])]
-    kept = isinstance(statement, Phi) or statement.op in ("div", "int2char")
-    return failure.flaw.rule == "not folded" and kept
+    """Whatever has a constant result that can be written is replaced, of any type and in any
+    function: a phi, whose `const` belongs in the body, and a `div` too."""
+    return failure.flaw.rule == "not folded"
 
 
 def _constants(failure: Failure) -> list[tuple[object, object, bool]]:
@@ -245,13 +212,13 @@ def _constants(failure: Failure) -> list[tuple[object, object, bool]]:
     ]
 
 
-@mistake(FOLDER, "a constant given another type", REWRITING, passes=ONE_BLOCK)
+@in_folder("a constant given another type")
 def retyped(failure: Failure) -> object:
     """The `const` keeps the type of the statement that it replaces, whatever Python calls it."""
     return not all(same for _, _, same in _constants(failure))
 
 
-@mistake(FOLDER, "constants that Python takes for one another", REWRITING, passes=ONE_BLOCK)
+@in_folder("constants that Python takes for one another")
 def confused(failure: Failure) -> object:
     """To Python, `0.0` equals `-0.0` and `1` equals `True`. Write the very value that is known."""
     return any(got == right and repr(got) != repr(right) for got, right, _ in _constants(failure))

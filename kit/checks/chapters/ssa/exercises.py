@@ -1,6 +1,5 @@
 """Chapter 4's exercises."""
 
-from random import Random
 from typing import Any
 
 from kit import draw
@@ -9,29 +8,18 @@ from kit.checks.breaking import Breaker
 from kit.checks.chapters.ssa import definitions, inputs, judges, mistakes
 from kit.checks.chapters.ssa.definitions import Placement, Sites
 from kit.checks.chapters.ssa.faulty import may_need_phis
-from kit.checks.chapters.ssa.inputs import PUZZLE, ROTATION, in_each_order, placing
-from kit.checks.exercise import (
-    Args,
-    Criterion,
-    Failure,
-    Flaw,
-    Growth,
-    Implement,
-    Question,
-    Source,
-    with_mistakes,
-)
+from kit.checks.chapters.ssa.inputs import BRANCHES, UNDEFINED, all_defined, in_each_order, placing
+from kit.checks.exercise import Criterion, Failure, Flaw, Growth, Implement, Question, with_mistakes
 from kit.checks.pictures import beside
-from kit.checks.subjects.function_traps import UNDEFINED_IN_ENTRY, WITH_PHIS
+from kit.checks.subjects.function_traps import WITH_PHIS
 from kit.checks.subjects.functions import FUNCTIONS, REACHABLE_FUNCTIONS
 from kit.checks.subjects.graphs import GRAPHS
 from kit.checks.subjects.large_functions import relay
 from kit.checks.subjects.subject import Family
 from kit.ir import Function, KitError, remove_unreachable
-from kit.passes.dataflow import live_variables
 
 MODULE = "kit.passes.ssa"
-DIAMONDS = "a chain of diamonds"
+DIAMONDS, WHERE = "a chain of diamonds", mistakes.WHERE
 
 DEFINITION_SITES = Implement(
     "definition_sites",
@@ -42,18 +30,10 @@ DEFINITION_SITES = Implement(
     judge=judges.judge_sites,
     expected=definitions.assigned_in,
     gate=Criterion("one block", 0, inputs.ONE_BLOCK),
-    criteria=(Criterion("any function", 2, [*inputs.BRANCHES, ROTATION], "loops calls"),),
-    traps=WITH_PHIS,
-    growth=(Growth("a chain of blocks", "Where phis go", lambda n: (relay(n),), 1_024),),
+    criteria=(Criterion("any function", 2, [*BRANCHES, inputs.ROTATION], "loops calls"),),
+    traps=[*WITH_PHIS, "@main(a: int, b: int) { }"],
+    growth=(Growth("a chain of blocks", WHERE, lambda n: (relay(n),), 1_024),),
 )
-
-
-def _all_wanted(shape: str) -> Source:
-    def make(rng: Random) -> Args:
-        flow = GRAPHS.make(rng, shape)
-        return flow, *inputs.some_sites(rng, flow, pruned=False)
-
-    return make
 
 
 def _draw_placing(failure: Failure) -> Any:
@@ -82,28 +62,16 @@ PLACE_PHIS = Implement(
     expected=lambda graph, _, sites, wanted: definitions.needed_phis(graph, sites, wanted),
     gate=Criterion("one join", 0, [placing("abd acd", "bc"), placing("abc ac", "ab")]),
     criteria=(
-        Criterion(
-            "nested joins",
-            1,
-            [placing("abcde bd ae", "ac"), placing("abc ac", "b")],
-            _all_wanted("acyclic"),
-        ),
-        Criterion(
-            "loops",
-            2,
-            [placing("abb", "ab"), placing("abceb bde", "ad")],
-            _all_wanted("irreducible"),
-        ),
-        Criterion(
-            "pruning",
-            1,
-            [placing("abd acd", "bc", "d"), placing("abcde bd ae", "ac", "abcd")],
-            "loops",
-        ),
+        Criterion("nested joins", 1, inputs.NESTED, inputs.all_wanted("acyclic")),
+        Criterion("loops", 2, inputs.LOOPING, inputs.all_wanted("irreducible")),
+        Criterion("pruning", 1, inputs.PRUNED, "loops"),
     ),
     traps=inputs.ODD_PLACINGS,
     families=[Family(inputs.nested_joins, 130)],
-    growth=(Growth(DIAMONDS, "Where phis go", inputs.large_placing, 512),),
+    growth=(
+        Growth(DIAMONDS, WHERE, inputs.assigned_everywhere, 512),
+        Growth("nested branches", WHERE, inputs.assigned_innermost, 1_024),
+    ),
     picture=_draw_placing,
 )
 
@@ -117,29 +85,10 @@ INSERT_PHIS = Implement(
     prepare=inputs.for_inserting,
     judge=judges.judge_insertion,
     gate=Criterion("one phi", 0, [(inputs.JOIN, {"j": {"x"}}), (inputs.LOOP, {"loop": {"a"}})]),
-    criteria=(
-        Criterion("any placement", 2, inputs.BRANCHES + inputs.UNDEFINED, "irreducible floats"),
-    ),
-    growth=(Growth(DIAMONDS, "Where phis go", inputs.large_insertion, 256),),
+    criteria=(Criterion("any placement", 2, BRANCHES + UNDEFINED, "irreducible floats"),),
+    traps=[inputs.MANY_PHIS],
+    growth=(Growth(DIAMONDS, WHERE, inputs.large_insertion, 256),),
 )
-
-
-def _all_defined(words: str) -> Source:
-    """Random functions that need no `undef`, which has a criterion of its own."""
-
-    def make(rng: Random) -> Function:
-        while True:
-            code = REACHABLE_FUNCTIONS.make(rng, *words.split())
-            if live_variables(code)[code.entry] <= code.params.keys():
-                return code
-
-    return make
-
-
-def _unpruned(rng: Random) -> Args:
-    """Unpruned phis read many variables that have no value yet."""
-    code = REACHABLE_FUNCTIONS.make(rng, "loops", "undefined", "floats")
-    return code, {var for var in code.types() if rng.random() < 0.5}, set()
 
 
 RENAME_VARIABLES = Implement(
@@ -154,12 +103,12 @@ RENAME_VARIABLES = Implement(
     gate=Criterion("one block", 0, inputs.ONE_BLOCK),
     criteria=(
         Criterion("straight code", 1, [inputs.INCREMENT, inputs.PARAMETER], "straight calls"),
-        Criterion("branches", 3, in_each_order(*inputs.BRANCHES), _all_defined("branches")),
-        Criterion("loops", 2, in_each_order(inputs.LOOP), _all_defined("irreducible floats")),
-        Criterion("paths with no definition", 1, in_each_order(*inputs.UNDEFINED), _unpruned),
-        Criterion("awkward names", 1, inputs.NAMES, _all_defined("branches names")),
+        Criterion("branches", 3, in_each_order(*BRANCHES), all_defined("branches")),
+        Criterion("loops", 2, in_each_order(inputs.LOOP), all_defined("irreducible floats")),
+        Criterion("paths with no definition", 1, in_each_order(*UNDEFINED), inputs.unpruned),
+        Criterion("awkward names", 1, inputs.NAMES, all_defined("branches names")),
     ),
-    traps=[UNDEFINED_IN_ENTRY],
+    traps=inputs.ODD_RENAMINGS,
     families=[Family(inputs.reassigned, 260)],
     growth=(Growth(DIAMONDS, "Renaming", inputs.large_renaming, 256),),
     forbidden=(f"{MODULE}:to_ssa", "kit.checks.chapters.ssa.judges"),
@@ -196,7 +145,7 @@ EXERCISES = with_mistakes(
         list[tuple[int, int]],
         judges.judge_rotation,
         "Give the pair of ints on each line that this function prints.",
-        function(ROTATION),
+        function(inputs.ROTATION),
     ),
     Question(
         "predict_phis",
@@ -204,7 +153,7 @@ EXERCISES = with_mistakes(
         Placement,
         judges.judge_predicted_phis,
         "Give the variables that have a phi in each block, in pruned SSA.",
-        function(PUZZLE),
+        function(inputs.PUZZLE),
     ),
     DEFINITION_SITES,
     PLACE_PHIS,

@@ -4,14 +4,16 @@ from collections.abc import Collection
 from random import Random
 
 from kit.checks.chapters.dominance import definitions as dominance
-from kit.checks.chapters.dominance.inputs import diamonds
 from kit.checks.chapters.ssa.definitions import Placement, Sites, phis_for
-from kit.checks.exercise import Args
+from kit.checks.exercise import Args, Source
 from kit.checks.subjects import shapes
-from kit.checks.subjects.function_traps import diamond, main
-from kit.checks.subjects.graphs import Flow
+from kit.checks.subjects.function_traps import UNDEFINED_IN_ENTRY, diamond, main
+from kit.checks.subjects.functions import REACHABLE_FUNCTIONS
+from kit.checks.subjects.graphs import GRAPHS, Flow
 from kit.checks.subjects.large_functions import on_shape
-from kit.ir import Function, Phi, Var, predecessors
+from kit.ir import Function, Graph, Phi, Var, predecessors
+from kit.passes.dataflow import live_variables
+from kit.passes.dominance import dominance_frontiers, dominator_tree, immediate_dominators
 
 ROTATION = """
 @main {
@@ -62,6 +64,27 @@ UNDEFINED = [
     main("""again: bool = const false; .loop: br again .show .set;
         .set: g: float = const 2; again: bool = const true; jmp .loop; .show: print g;"""),
 ]
+# Variables of one stem and of every type, with no definition where a phi or a copy reads them.
+_TYPES = ": int", ": int", ": bool", ": float", ": any", "", ": ptr<int>", ": ptr<ptr<char>>"
+_SET, _READ = (
+    " ".join(line.format(n, type) for n, type in enumerate(_TYPES))
+    for line in ("t.{0}{1} = undef;", "u.{0}{1} = id t.{0};")
+)
+ODD_UNDEFINED = [
+    main(f"o: bool = lt a a; br o .r .l; .l: {_SET} jmp .j; .r: {end} .j: {_READ} print a;")
+    for end in ("jmp .j;", "a: int = id b; br q .j .j;", f"{_READ} ret;")
+]
+MANY_PHIS = ODD_UNDEFINED[0], {"j": {f"{stem}.{n}" for stem in "tu" for n in range(len(_TYPES))}}
+ODD_RENAMINGS = [
+    *ODD_UNDEFINED,
+    UNDEFINED_IN_ENTRY,
+    # Every kind of reader with no definition, where no run goes.
+    """@main(a: int): int { o: bool = lt a a; br o .r .l;
+        .l: w: int = id a; x: int = id a; y: int = id a; z: int = id a; c: bool = not o; ret a;
+        .r: print w; call @note x; v: int = add a y; br c .s .t; .s: ret z; .t: ret v; }""",
+    # Blocks that hold only phis: a loop, and an exit.
+    (main("o = lt a a; br p .l .h; .l: a = id b; br q .h .e; .h: br o .h .e; .e:"), {"a"}, set()),
+]
 # Whatever suffix a pass puts on `x`, one of these already has that name.
 _SUFFIXED = [f"x{mark}{n}" for mark in (".", "_", "", "%", ".v", "_v") for n in range(3)]
 NAMES = [
@@ -81,6 +104,9 @@ def placing(edges: str, sites: str, unwanted: str = "") -> Args:
     return edges, {"v1": set(sites)}, {"v1": set(unwanted)}
 
 
+NESTED = [placing("abcde bd ae", "ac"), placing("abc ac", "b")]
+LOOPING = [placing("abb", "ab"), placing("abceb bde", "ad")]
+PRUNED = [placing("abd acd", "bc", "d"), placing("abcde bd ae", "ac", "abcd")]
 ODD_PLACINGS = [
     (ALIKE, {"v1": {"a", "b"}, "v2": {"ab"}}, {}),
     ("abd acd", {}, {}),
@@ -118,6 +144,10 @@ def some_sites(rng: Random, flow: Flow, pruned: bool = True) -> Args:
     return sites, {var: set(rng.sample(nodes, pruned * len(nodes) // 3)) for var in unwanted}
 
 
+def all_wanted(shape: str) -> Source:
+    return lambda rng: (flow := GRAPHS.make(rng, shape), *some_sites(rng, flow, pruned=False))
+
+
 def for_placing(flow: Flow, sites: Sites, unwanted: Sites) -> Args:
     graph = flow.graph
     variables = sites.keys() | unwanted.keys()
@@ -145,11 +175,11 @@ def with_phis(function: Function, placement: Placement, backwards: bool = False)
     for label, variables in placement.items():
         sources = preds[label][:: -1 if backwards else 1]
         phis = [Phi(var, types[var], dict.fromkeys(sources, var)) for var in sorted(variables)]
-        function.blocks[label].phis = phis
+        function.blocks[label].phis = phis[:: -1 if backwards else 1]
     return function
 
 
-INPUTS, CHILDREN = 0, 1  # the two orders that mean nothing, and so may be turned round
+INPUTS, CHILDREN = 0, 1  # orders that may be turned round: phis with their inputs, and the tree
 
 
 def in_each_order(*sources: str) -> list[Args]:
@@ -158,6 +188,22 @@ def in_each_order(*sources: str) -> list[Args]:
 
 def some_orders(rng: Random, function: Function) -> Args:
     return set(), {order for order in (INPUTS, CHILDREN) if rng.random() < 0.5}
+
+
+def all_defined(words: str) -> Source:
+    """Random functions that need no `undef`, which has a criterion of its own."""
+
+    def make(rng: Random) -> Function:
+        code = REACHABLE_FUNCTIONS.make(rng, *words.split())
+        return code if live_variables(code)[code.entry] <= code.params.keys() else make(rng)
+
+    return make
+
+
+def unpruned(rng: Random) -> Args:
+    """Unpruned phis read many variables that have no value yet."""
+    code = REACHABLE_FUNCTIONS.make(rng, "loops", "undefined", "floats")
+    return code, {var for var in code.types() if rng.random() < 0.5}, set()
 
 
 def for_renaming(function: Function, unpruned: set[Var], turned: Collection[int]) -> Args:
@@ -169,10 +215,17 @@ def for_renaming(function: Function, unpruned: set[Var], turned: Collection[int]
     return with_phis(function, phis_for(function, unpruned), INPUTS in turned), tree
 
 
-def large_placing(size: int) -> Args:
-    graph, _, idom = diamonds(size)
-    frontiers = {node: {s for s in graph[node] if idom[s] != node} for node in graph}
-    return graph, frontiers, {"x": set(graph)}, {node: {"x"} for node in graph}
+def _large_placing(graph: Graph, sites: set[str]) -> Args:
+    frontiers = dominance_frontiers(graph, shapes.ENTRY, immediate_dominators(graph, shapes.ENTRY))
+    return graph, frontiers, {"x": sites}, {node: {"x"} for node in graph}
+
+
+def assigned_everywhere(size: int) -> Args:
+    return _large_placing(graph := shapes.diamonds(size), set(graph))
+
+
+def assigned_innermost(size: int) -> Args:
+    return _large_placing(shapes.nested_ifs(size), {f"n{size}"})
 
 
 def large_insertion(size: int) -> Args:
@@ -182,6 +235,5 @@ def large_insertion(size: int) -> Args:
 
 
 def large_renaming(size: int) -> Args:
-    tree = {f"n{n}": [f"n{n + k}" for k in (1, 2, 3)] for n in range(0, 3 * size, 3)}
-    function = with_phis(*large_insertion(size))
-    return function, {label: tree.get(label, []) for label in function.blocks}
+    code = with_phis(*large_insertion(size))
+    return code, dominator_tree(immediate_dominators(code.graph(), code.entry), code.entry)

@@ -4,20 +4,11 @@ from typing import NamedTuple
 
 from kit.checks.behaviour import function as read
 from kit.checks.behaviour import judge_behaviour, judge_form
-from kit.checks.chapters.ssa.definitions import (
-    Placement,
-    Reading,
-    Sites,
-    assigned_in,
-    meeting_points,
-    reaching,
-    readings,
-    statement_at,
-    without_phis,
-)
+from kit.checks.chapters.ssa import definitions
+from kit.checks.chapters.ssa.definitions import Placement, Reading, Sites, reaching, readings
 from kit.checks.chapters.ssa.inputs import PUZZLE, ROTATION
 from kit.checks.exercise import Flaw, listed
-from kit.ir import Function, Graph, Phi, Var, predecessors, run
+from kit.ir import Function, Graph, Phi, Statement, Var, predecessors, run
 from kit.passes.dataflow import live_variables
 
 
@@ -37,13 +28,13 @@ def judge_predicted_phis(answer: Placement) -> Flaw | None:
     puzzle = read(PUZZLE)
     placement = {label: set[Var]() for label in puzzle.blocks}
     placement |= {label.removeprefix("."): variables for label, variables in answer.items()}
-    sites, live = assigned_in(puzzle), live_variables(puzzle)
+    sites, live = definitions.assigned_in(puzzle), live_variables(puzzle)
     flaw = judge_placement(placement, puzzle.graph(), None, sites, live)
     return flaw and Flaw(flaw.rule, flaw.message.replace("wanted", "live"), flaw.marked)
 
 
 def judge_sites(sites: Sites, function: Function) -> Flaw | None:
-    right = assigned_in(function)
+    right = definitions.assigned_in(function)
     for var in right:
         for label in sorted(right[var] - sites.get(var, set())):
             is_param = label == function.entry and var in function.params
@@ -63,7 +54,7 @@ def judge_placement(
     if placement.keys() != graph.keys():
         return Flaw("key", f"The keys must be exactly the blocks: {listed(sorted(graph))}.")
     for var in sorted(set(sites).union(*placement.values())):
-        meetings = meeting_points(graph, sites.get(var, set()))
+        meetings = definitions.meeting_points(graph, sites.get(var, set()))
         origin = f"`{var}` has definitions in {listed(sites.get(var, set()))}"
         for label in graph:
             placed = var in placement[label]
@@ -80,7 +71,7 @@ def judge_placement(
 
 
 def judge_insertion(result: Function, function: Function, placement: Placement) -> Flaw | None:
-    if without_phis(result) != function:
+    if definitions.without_phis(result) != function:
         return Flaw("changed", "Something other than the blocks' lists of phis has changed.")
     if list(result.blocks) != list(function.blocks):
         return Flaw("order", "The blocks have changed their order, and the first is the entry.")
@@ -117,12 +108,12 @@ def judge_renaming(result: Function, function: Function, tree: Graph) -> Flaw | 
     if not wrong or form and form.rule == "reassigned":
         return _judge_undefs(result, function) or form
     (place, pred, var), got, wanted = wrong[0]
-    statement = statement_at(renamed, place)
+    statement = definitions.statement_at(renamed, place)
     where = f"at the end of .{pred}" if pred else "there"
     truth = f"the definition of `{var}` that holds {where} is `{wanted}`"
     if wanted is None:
         truth = f"`{var}` has no definition {where}, so it must read an `undef`"
-    effect = None if form else judge_behaviour(without_phis(function), result)
+    effect = None if form else judge_behaviour(definitions.without_phis(function), result)
     message = f"`{statement}` in .{place[0]} reads `{got}`, but {truth}."
     marked = ((pred, place[0]) if pred else place[0], statement.dest or place[0])
     return Flaw("misread", f"{message} {effect.message}" if effect else message, marked)
@@ -130,8 +121,9 @@ def judge_renaming(result: Function, function: Function, tree: Graph) -> Flaw | 
 
 def _judge_undefs(result: Function, function: Function) -> Flaw | None:
     for label, block in function.blocks.items():
-        if len(result.blocks[label].body) < len(block.body):
-            return Flaw("changed", f"An `undef` has gone from .{label}.", (label,))
+        rest = map(_shape, result.blocks[label].body)
+        if not all(_shape(each) in rest for each in block.body):  # each `in` goes on from the last
+            return Flaw("changed", f"An `undef` of .{label} has gone, moved or changed.", (label,))
     undefs = {each.dest: each for each in result.statements() if each.op == "undef"}
     preds, types = predecessors(function.graph()), function.types()
     for old, new in zip(readings(function), readings(result), strict=True) if undefs else ():
@@ -145,23 +137,19 @@ def _judge_undefs(result: Function, function: Function) -> Flaw | None:
 def misreadings(result: Function, function: Function) -> list[Misreading]:
     """The operands of `result` that do not name the definition that reaches them."""
     # Any `undef` is as good as another, whether it was in the input or has been added.
-    renamed, bare = without_undefs(result), without_undefs(function)
-    preds = predecessors(function.graph())
-    places = [(k, i) for k, b in bare.blocks.items() for i in range(len(b.statements))]
-    kept = [
-        (k, i)
-        for k, b in function.blocks.items()
-        for i, s in enumerate(b.statements)
-        if s.op != "undef"
-    ]
-    moved = dict(zip(kept, places, strict=True))
+    renamed, preds = without_undefs(result), predecessors(function.graph())
+    moved = {
+        (label, old): (label, new)
+        for label, block in function.blocks.items()
+        for new, old in enumerate(i for i, s in enumerate(block.statements) if s.op != "undef")
+    }
     params = dict(zip(function.params, renamed.params, strict=True))
     undefs = {each.dest for each in result.statements() if each.op == "undef"}
     wrong = []
     for old, new in zip(readings(function), readings(renamed), strict=True):
         place, wanted = reaching(function, preds, old), None
         if place in moved:
-            wanted = statement_at(renamed, moved[place]).dest
+            wanted = definitions.statement_at(renamed, moved[place]).dest
         elif place and place[1] < 0:
             wanted = params[old.var]
         if new.var != wanted and not (wanted is None and new.var in undefs):
@@ -176,16 +164,14 @@ def without_undefs(function: Function) -> Function:
     return function
 
 
+def _shape(each: Statement) -> object:
+    """Everything about a statement but the names of its variables."""
+    if isinstance(each, Phi):
+        return each.type, sorted(each.inputs)
+    operands = len(each.args), each.labels, each.funcs, repr(each.value)
+    return each.op, each.type, not each.dest, operands
+
+
 def _skeleton(function: Function) -> object:
-    """Everything about a function but the names of its variables."""
-    blocks = {
-        label: [
-            (each.type, sorted(each.inputs))
-            if isinstance(each, Phi)
-            else (each.op, each.type, not each.dest, len(each.args), each.labels, each.funcs)
-            + (repr(each.value),)
-            for each in block.statements
-        ]
-        for label, block in function.blocks.items()
-    }
+    blocks = {label: [*map(_shape, block.statements)] for label, block in function.blocks.items()}
     return function.name, [*function.params.values()], function.type, [*blocks][:1], blocks

@@ -1,26 +1,25 @@
 """The known mistakes of chapter 4. Each function is a sign of one, and its docstring the advice."""
 
+from functools import partial
+
+from kit.checks.chapters.ssa import inputs
 from kit.checks.chapters.ssa.definitions import assigned_in, needed_phis, reaching, readings
-from kit.checks.chapters.ssa.inputs import (
-    FORK,
-    INCREMENT,
-    JOIN,
-    ONE_BLOCK,
-    PARAMETER,
-    ROTATION,
-    UNDEFINED,
-    in_each_order,
-    placing,
-)
+from kit.checks.chapters.ssa.inputs import FORK, INCREMENT, JOIN, NESTED, ONE_BLOCK, PRUNED
 from kit.checks.chapters.ssa.judges import Misreading, misreadings, without_undefs
 from kit.checks.exercise import Failure, mistake
 from kit.checks.subjects.function_traps import main
 from kit.ir import Var, find_path, predecessors
 
-SITES, PLACE, INSERT, RENAME = "definition_sites", "place_phis", "insert_phis", "rename_variables"
 WHERE, MEANING, NO_DEFINITION = "Where phis go", "What a phi means", "When there is no definition"
-ONE_PHI = (JOIN, {"j": {"x"}})
-NESTED = "abcde bd ae"
+HOW_MANY = "How many phis?"
+_BOTH_ARMS = main("br p .l .r; .r: br p .j .j; .l: x: int = id a; .j: br p .s .e; .s: print x; .e:")
+_RETURN = "@main(a: int): int { a: int = add a a; ret a; }"
+
+in_sites = partial(mistake, "definition_sites", section=WHERE, passes=ONE_BLOCK)
+in_placing = partial(mistake, "place_phis")
+in_inserting = partial(mistake, "insert_phis", section=WHERE, passes=[(JOIN, {"j": {"x"}})])
+in_renaming = partial(mistake, "rename_variables", section="Renaming")
+with_undefs = partial(in_renaming, section=NO_DEFINITION, passes=[JOIN])
 
 
 @mistake("predict_rotation", "phis run one after another", MEANING)
@@ -29,13 +28,13 @@ def in_sequence(failure: Failure) -> object:
     return failure.output[:2] == [(1, 3), (2, 2)]
 
 
-@mistake("predict_phis", "a phi for a variable that is not live", "How many phis?")
+@mistake("predict_phis", "a phi for a variable that is not live", HOW_MANY)
 def dead_phi(failure: Failure) -> object:
     """Pruned SSA keeps a phi only if some path from it reads the variable before assigning it."""
     return failure.flaw.rule == "unwanted"
 
 
-@mistake(SITES, "a parameter not counted as a definition", WHERE, passes=ONE_BLOCK)
+@in_sites("a parameter not counted as a definition", fails=[main("print a;")])
 def parameters_omitted(failure: Failure) -> object:
     """No instruction assigns a parameter, but each one gets a value all the same. Where?"""
     function, sites = failure.specimen, failure.output
@@ -43,20 +42,21 @@ def parameters_omitted(failure: Failure) -> object:
     return any(not sites.get(var) for var in alone)
 
 
-@mistake(SITES, "a block's phis not looked at", MEANING, fails=[ROTATION], passes=[JOIN])
-def phis_omitted(failure: Failure) -> object:
-    """A phi assigns a variable as an instruction does, but it is not in the block's body."""
+@in_sites("some statements not counted as definitions", passes=[JOIN])
+def statement_omitted(failure: Failure) -> object:
+    """Whatever has a `dest` defines it, whatever its opcode, its type and its arguments. So does a
+    phi, which is not in the block's body."""
     label, var = failure.flaw.marked
-    return any(phi.dest == var for phi in failure.specimen.blocks[label].phis)
+    return any(each.dest == var for each in failure.specimen.blocks[label].statements)
 
 
-@mistake(SITES, "one site kept for each variable", WHERE, fails=[JOIN], passes=[ROTATION])
+@in_sites("one site kept for each variable", fails=[JOIN])
 def one_site(failure: Failure) -> object:
     """A variable can be assigned in many blocks, and each of them matters."""
     return all(len(sites) == 1 for sites in failure.output.values())
 
 
-@mistake(SITES, "one set shared by several variables", WHERE, passes=ONE_BLOCK)
+@in_sites("one set shared by several variables", fails=[main("print a b; .on: a = id b;")])
 def shared_set(failure: Failure) -> object:
     """A site of one variable has turned up in the set of another. Each needs a set of its own."""
     sites, right = failure.output, assigned_in(failure.specimen)
@@ -65,9 +65,7 @@ def shared_set(failure: Failure) -> object:
     return failure.flaw.rule == "extra" and twins
 
 
-@mistake(
-    f"{PLACE} predict_phis", "phis not counted as definitions", WHERE, fails=[placing(NESTED, "ac")]
-)
+@mistake("place_phis predict_phis", "phis not counted as definitions", WHERE, fails=NESTED[:1])
 def not_iterated(failure: Failure) -> object:
     """A phi is a new definition, which may meet others further on. One round is not enough."""
     if not failure.args:
@@ -78,30 +76,19 @@ def not_iterated(failure: Failure) -> object:
     return failure.output == {k: {v for v in sites if k in near[v]} & wanted[k] for k in graph}
 
 
-@mistake(
-    PLACE,
-    "the search stopped where the variable is not wanted",
-    "How many phis?",
-    fails=[placing(NESTED, "ac", "abcd")],
-    passes=[placing(NESTED, "ac"), placing(NESTED, "c")],
-)
+@in_placing("the search stopped at an unwanted phi", HOW_MANY, fails=PRUNED[1:], passes=NESTED)
 def pruned_too_soon(failure: Failure) -> object:
     """Such a block gets no phi, but it is in the iterated frontier, and so is its own frontier."""
     return failure.flaw.rule == "missing"
 
 
-@mistake(
-    PLACE,
-    "phis placed where they are not wanted",
-    "How many phis?",
-    fails=[placing("abd acd", "bc", "d")],
-)
+@in_placing("phis placed where they are not wanted", HOW_MANY, fails=PRUNED[:1])
 def not_pruned(failure: Failure) -> object:
     """Definitions meet here, but a phi goes in only if its variable is also wanted."""
     return failure.flaw.rule == "unwanted"
 
 
-@mistake(PLACE, "a variable with one site skipped", NO_DEFINITION, fails=[placing("abc ac", "b")])
+@in_placing("a variable with one site skipped", NO_DEFINITION, fails=NESTED[1:])
 def single_site_skipped(failure: Failure) -> object:
     """Its one definition can still meet something: the lack of a value, coming from the entry."""
     graph, _, sites, wanted = failure.args
@@ -109,20 +96,14 @@ def single_site_skipped(failure: Failure) -> object:
     return failure.output == needed_phis(graph, several, wanted)
 
 
-@mistake(
-    PLACE,
-    "every wanted variable expected to have sites",
-    WHERE,
-    fails=[placing("abd acd", "")],
-    passes=[placing("abd acd", "b")],
-)
+@in_placing("every wanted variable expected to have sites", WHERE, passes=NESTED + PRUNED)
 def sites_expected(failure: Failure) -> object:
     """The `wanted` sets can be any at all. A variable that nothing assigns gets no phi."""
     _, _, sites, wanted = failure.args
     return failure.flaw.rule == "raised KeyError" and set().union(*wanted.values()) - set(sites)
 
 
-@mistake(INSERT, "a predecessor without an input", MEANING, passes=[(ONE_BLOCK[0], {})])
+@in_inserting("a predecessor without an input", section=MEANING, passes=[(ONE_BLOCK[0], {})])
 def input_missing(failure: Failure) -> object:
     """Every predecessor passes on a value: one that does not assign the variable, and the block
     itself if it is a loop."""
@@ -131,13 +112,13 @@ def input_missing(failure: Failure) -> object:
     return set(phi.inputs) < set(predecessors(failure.specimen.graph())[str(label)])
 
 
-@mistake(INSERT, "a phi without its variable's type", WHERE, passes=[ONE_PHI])
+@in_inserting("a phi without its variable's type")
 def untyped_phi(failure: Failure) -> object:
     """Take the type from `function.types()`, just as it is there. It may be `any` or `None`."""
     return failure.flaw.rule == "type"
 
 
-@mistake(INSERT, "the placement not followed", WHERE, passes=[ONE_PHI])
+@in_inserting("the placement not followed")
 def placement_overruled(failure: Failure) -> object:
     """Where phis go has been decided already. Put in each one, even if it looks useless."""
     return failure.flaw.rule == "phis"
@@ -160,17 +141,17 @@ def _misread(failure: Failure) -> list[Misreading]:
     return misreadings(failure.output, failure.args[0])
 
 
-@mistake(RENAME, "one name for two definitions", "Names that are really new", passes=ONE_BLOCK)
+@in_renaming("one name for two definitions", section="Names that are really new", passes=ONE_BLOCK)
 def name_reused(failure: Failure) -> object:
     """Each definition needs a name that the program does not have and that you have not given
     before. That goes for an `undef` too, and a parameter counts as a definition."""
     return failure.flaw.rule == "reassigned"
 
 
-@mistake(RENAME, "stacks not popped", "Why a stack?", passes=[INCREMENT, PARAMETER])
+@in_renaming("a name kept too long", section="Why a stack?", passes=[INCREMENT, inputs.PARAMETER])
 def never_popped(failure: Failure) -> object:
-    """A name from a part of the tree that the walk has left is still in use. What must happen to
-    all of a block's names once its children are done?"""
+    """A name is in use in a block that its definition does not dominate. The walk must follow the
+    tree, and take back all of a block's names once its children are done."""
     graph, entry = failure.specimen.graph(), failure.specimen.entry
     origins, homes = _origins(failure), assigned_in(failure.output)
     return not by_position.sign(failure) and all(
@@ -179,7 +160,7 @@ def never_popped(failure: Failure) -> object:
     )
 
 
-@mistake(RENAME, "phi inputs matched by position", "Renaming", passes=in_each_order(FORK))
+@in_renaming("phi inputs matched by position", passes=inputs.in_each_order(FORK))
 def by_position(failure: Failure) -> object:
     """The right names are there, on the wrong edges. The walk does not meet a block's predecessors
     in the order in which its phis list them."""
@@ -188,7 +169,7 @@ def by_position(failure: Failure) -> object:
     return got == sorted((each.reading.place, each.wanted or "") for each in wrong)
 
 
-@mistake(RENAME, "the result renamed before the arguments", "Renaming", fails=[INCREMENT])
+@in_renaming("the result renamed before the arguments", fails=[INCREMENT])
 def dest_first(failure: Failure) -> object:
     """An instruction reads its arguments before it assigns its result, even when they are one
     variable."""
@@ -199,13 +180,7 @@ def dest_first(failure: Failure) -> object:
     )
 
 
-@mistake(
-    RENAME,
-    "terminators not renamed",
-    "Renaming",
-    fails=["@main(a: int): int { a: int = add a a; ret a; }"],
-    passes=[INCREMENT],
-)
+@in_renaming("terminators not renamed", fails=[_RETURN], passes=[INCREMENT])
 def terminators_skipped(failure: Failure) -> object:
     """A `br` or a `ret` reads a variable too, and it is not in the block's body."""
     blocks = without_undefs(failure.args[0]).blocks
@@ -215,16 +190,14 @@ def terminators_skipped(failure: Failure) -> object:
     )
 
 
-@mistake(RENAME, "phi inputs left with their old names", "Renaming", fails=[JOIN], passes=[FORK])
+@in_renaming("phi inputs left with their old names", fails=[JOIN], passes=[FORK])
 def inputs_left(failure: Failure) -> object:
     """Each block fills in its input to the phis of every successor in the graph, whether or not
     that successor is its child in the tree."""
     return all(reading.pred and got == reading.var for reading, got, _ in _misread(failure))
 
 
-@mistake(
-    RENAME, "parameters not on the stacks", "Renaming", fails=[main("print a;")], passes=[INCREMENT]
-)
+@in_renaming("parameters not on the stacks", fails=[main("print a;")], passes=[INCREMENT])
 def parameters_undefined(failure: Failure) -> object:
     """A parameter is a definition that holds before the first instruction runs."""
     if failure.output is None:
@@ -233,7 +206,7 @@ def parameters_undefined(failure: Failure) -> object:
     return all(wanted in params and got not in origins for _, got, wanted in _misread(failure))
 
 
-@mistake(RENAME, "no plan for an empty stack", NO_DEFINITION, fails=UNDEFINED[:1], passes=[JOIN])
+@with_undefs("no plan for an empty stack", fails=inputs.UNDEFINED[:1])
 def no_undef(failure: Failure) -> object:
     """On some edges a variable has no definition yet, and a phi still needs something to read."""
     if failure.flaw.rule == "misread":
@@ -244,14 +217,15 @@ def no_undef(failure: Failure) -> object:
     return unreached and failure.flaw.rule in ("raised IndexError", "raised KeyError")
 
 
-@mistake(RENAME, "an `undef` of the wrong type", NO_DEFINITION, passes=[JOIN])
+@with_undefs("an `undef` of the wrong type", passes=[JOIN, _BOTH_ARMS])
 def undef_mistyped(failure: Failure) -> object:
     """It takes the type that `function.types()` gave its variable before any renaming."""
     return failure.flaw.rule == "undef type"
 
 
-@mistake(RENAME, "an `undef` that does not dominate its use", NO_DEFINITION, passes=[JOIN])
+@with_undefs("an `undef` that does not dominate its use")
 def undef_misplaced(failure: Failure) -> object:
     """It has to come before every statement that reads it. The start of the entry always does."""
     undefs = {each.dest for each in failure.output.statements() if each.op == "undef"}
-    return failure.flaw.rule == "undefined" and failure.flaw.marked[-1] in undefs
+    added = all(each.op != "undef" for each in failure.specimen.statements())
+    return failure.flaw.rule == "undefined" and added and failure.flaw.marked[-1] in undefs
