@@ -76,6 +76,47 @@ def _widened(program: Program, rng: Random) -> Program:
     return program
 
 
+def _other_callee(program: Program, rng: Random) -> None:
+    call = rng.choice(calls(program))
+    wanted = [*program.functions[call.funcs[0]].params.values()]
+    alike = [name for name, f in program.functions.items() if [*f.params.values()] == wanted]
+    call.funcs = [rng.choice(alike)]
+
+
+def _own_callee(program: Program, rng: Random) -> None:
+    """One call goes to a copy of its callee."""
+    call = rng.choice(calls(program))
+    twin = program.functions[call.funcs[0]].copy()
+    twin.name = call.funcs[0] = Names([*program.functions, "main"]).fresh(twin.name)
+    program.functions[twin.name] = twin
+
+
+def _one_call_more(program: Program, rng: Random) -> None:
+    """A call again, in its own block, with its result dropped and perhaps its arguments mixed."""
+    call = rng.choice(calls(program))
+    bodies = (block.body for f in program.functions.values() for block in f.blocks.values())
+    body, index = next((b, i) for b in bodies for i, each in enumerate(b) if each is call)
+    args = rng.choice([list(call.args), rng.choices(call.args, k=len(call.args))])
+    body.insert(rng.randint(index, len(body)), Instr("call", args=args, funcs=list(call.funcs)))
+
+
+def _result_dropped(program: Program, rng: Random) -> None:
+    """A call keeps no result. Its variable gets a constant instead."""
+    bodies = (block.body for f in program.functions.values() for block in f.blocks.values())
+    kept = [(b, i) for b in bodies for i, each in enumerate(b) if each.funcs and each.dest]
+    for body, index in rng.sample(kept, min(1, len(kept))):
+        body.insert(index + 1, _constant_for(body[index]))
+        body[index].dest = body[index].type = None
+
+
+def _constant_for(call: Instr) -> Instr:
+    value = disguises.CONFUSABLE.get(call.type or "", [1])[-1]
+    return Instr("const", call.dest, call.type, value=value)
+
+
+_CHANGES = (_other_callee, _own_callee, _one_call_more, _result_dropped)
+
+
 def _others(program: Program) -> list[Function]:
     return [function for function in program.functions.values() if function is not program.main]
 
@@ -159,8 +200,15 @@ class Programs(Subject[Program]):
         return program
 
     def vary(self, specimen: Program, rng: Random) -> Program:
-        function = rng.choice(list(specimen.functions.values()))
-        return Program(specimen.functions | {function.name: self.functions.vary(function, rng)})
+        program = _copy(specimen)
+        if calls(program) and rng.random() < 0.5:
+            rng.choice(_CHANGES)(program, rng)
+            return program
+        function = self.functions.vary(rng.choice(list(program.functions.values())), rng)
+        program.functions[function.name] = function
+        for name, callee in behaviour.with_library(function).functions.items():
+            program.functions.setdefault(name, self.functions.normal(callee.copy()))
+        return program
 
     def unfit(self, specimen: Program) -> str | None:
         return behaviour.unfit(specimen, ssa=self.functions is SSA_FUNCTIONS)
@@ -207,10 +255,7 @@ def _without(program: Program, gone: str) -> Program:
     del smaller.functions[gone]
     for block in (b for function in smaller.functions.values() for b in function.blocks.values()):
         block.body = [each for each in block.body if each.dest or each.funcs != [gone]]
-        for index, each in enumerate(block.body):
-            if each.funcs == [gone]:
-                value = disguises.CONFUSABLE.get(each.type or "", [1])[-1]
-                block.body[index] = Instr("const", each.dest, each.type, value=value)
+        block.body = [_constant_for(each) if each.funcs == [gone] else each for each in block.body]
     return smaller
 
 

@@ -1,7 +1,6 @@
 """Model-written answers to chapter 16: right ones unlike the reference, and wrong ones."""
 
 from collections import Counter, deque
-from collections.abc import Iterator
 from typing import Any
 
 from kit.checks.catalogue import Answer
@@ -25,7 +24,6 @@ from kit.ir import (
 )
 from kit.passes.dataflow import evaluate, join
 from kit.passes.sccp import live_successors, propagate, use_lists
-from kit.passes.ssa import to_ssa
 from kit.support.calls import (
     IMPURE,
     PURE,
@@ -40,35 +38,16 @@ from kit.support.lattice import UNSET, VARYING, Lattice, Value
 
 
 def by_reversed_search(graph: Graph) -> list[list[str]]:
-    back, seen, finished = predecessors(graph), set(), list[str]()
-    for start in graph:
-        path: list[tuple[str, Iterator[str]]] = (
-            [] if start in seen else [(start, iter(back[start]))]
-        )
-        seen.add(start)
-        while path:
-            new = next((name for name in path[-1][1] if name not in seen), None)
-            if new is None:
-                finished.append(path.pop()[0])
-            else:
-                seen.add(new)
-                path.append((new, iter(back[new])))
-    found = []
-    for start in reversed(finished):
-        if start in seen:
-            seen.remove(start)
-            group = [start]
+    order = reverse_postorder(predecessors(graph) | {"": list(graph)}, "")[1:]
+    left, found = set(order), []
+    for start in order:
+        if start in left:
+            left.remove(start)
+            found.append(group := [start])
             for name in group:
-                group += [callee for callee in graph[name] if callee in seen]
-                seen.difference_update(graph[name])
-            found.append(group)
+                group += [callee for callee in graph[name] if callee in left]
+                left.difference_update(graph[name])
     return found
-
-
-def by_reach(graph: Graph) -> list[list[str]]:
-    reach = {name: set(reverse_postorder(graph, name)) for name in graph}
-    groups = {tuple(sorted(b for b in reach[a] if a in reach[b])) for a in graph}
-    return [list(group) for group in sorted(groups, key=lambda group: len(reach[group[0]]))]
 
 
 def by_levels(program: Program, components: list[list[str]]) -> dict[str, str]:
@@ -105,22 +84,6 @@ def _returns_at_once(function: Function, block: Block, index: int) -> bool:
     return False
 
 
-def by_copies(function: Function) -> Function:
-    names, top = variable_names(function), function.entry
-    for block in function.blocks.values():
-        for index, call in enumerate(block.body):
-            if call.funcs == [function.name] and _returns_at_once(function, block, index):
-                params = function.params.items()
-                held = [names.fresh("held") for _ in params]
-                saves = [Instr("id", held[i], t, [call.args[i]]) for i, (_, t) in enumerate(params)]
-                sets = [Instr("id", p, t, [held[i]]) for i, (p, t) in enumerate(params)]
-                block.body, block.terminator = block.body[:index] + saves + sets, jump(top)
-                break
-    start = Block(label_names(function).fresh("start"), terminator=jump(top))
-    function.blocks = {start.label: start} | function.blocks
-    return to_ssa(function)
-
-
 def by_phis(function: Function) -> Function:
     names, top = variable_names(function), function.blocks[function.entry]
     start = Block(label_names(function).fresh("start"), terminator=jump(top.label))
@@ -149,17 +112,6 @@ def from_the_top(program: Program) -> Program:
     for name in live.keys() - gone:
         inline(live[name], lambda call: live[call.funcs[0]] if call.funcs[0] in gone else None)
     return Program({name: f for name, f in live.items() if name not in gone})
-
-
-def from_the_bottom(program: Program) -> Program:
-    live = without_uncalled(program).functions
-    sites = Counter(call.funcs[0] for f in live.values() for call in calls(f))
-    done: dict[str, Function] = {}
-    for name in reversed(reverse_postorder(call_graph(program), program.main.name)):
-        inline(live[name], lambda call: done.pop(call.funcs[0], None))
-        if sites[name] == 1 and name != program.main.name:
-            done[name] = live.pop(name)
-    return Program(live)
 
 
 def by_worklist(program: Program) -> dict[str, Summary]:
@@ -194,73 +146,57 @@ def by_worklist(program: Program) -> dict[str, Summary]:
 
 
 SEARCH = Answer("call_components", by_reversed_search)
-REACH = Answer("call_components", by_reach, slow=True)
 LEVELS = Answer("function_effects", by_levels)
-COPIES, PHIS = Answer("loop_tail_calls", by_copies), Answer("loop_tail_calls", by_phis)
+PHIS = Answer("loop_tail_calls", by_phis)
 TOP = Answer("inline_only_calls", from_the_top)
 WORKLIST = Answer("constants_across_calls", by_worklist)
 
 ANSWERS = [
     SEARCH,
-    REACH,
-    SEARCH.but(
-        mistakes.left_out, {"for start in graph:": "for start in list(graph)[1:2] or graph:"}
-    ),
+    SEARCH.but(None, {"if start in left": "if start in left & {*predecessors(graph)}"}, slow=True),
+    SEARCH.but(mistakes.left_out, {"start in order": "start in order[:2]"}),
     SEARCH.but(mistakes.callers_first, {"return found": "return found[::-1]"}),
-    SEARCH.but(mistakes.merged, {"reversed(finished)": "finished"}),
-    REACH.but(
-        mistakes.split, {"if a in reach[b]": "if a == b", "[list(group) for": "[[*group] for"}
-    ),
+    SEARCH.but(mistakes.merged, {"start in order": "start in order[::-1]"}),
+    SEARCH.but(mistakes.split, {"for name in group:": "for name in group[:1]:"}),
     LEVELS,
-    LEVELS.but(mistakes.memory_overlooked, {'"load", ': ""}),
-    LEVELS.but(mistakes.failure_overlooked, {'"int2char"': '"div"'}),
+    LEVELS.but(mistakes.opcode_overlooked, {'"load", ': ""}),
     LEVELS.but(
-        mistakes.loop_overlooked,
-        {"b, a) for a in flow for b in flow[a]": "b, a) for a in flow for b in flow[a] if a != b"},
+        mistakes.overshadowed, {"max(worst, 1)\n                elif": "1\n                elif"}
     ),
+    LEVELS.but(mistakes.loop_overlooked, {"in flow[a]": "in flow[a] if a != b"}),
     LEVELS.but(mistakes.recursion_overlooked, {"funcs[0], 1)": "funcs[0], len(group) > 1)"}),
     LEVELS.but(mistakes.recursion_feared, {"funcs[0], 1)": "funcs[0], 2)"}),
-    LEVELS.but(
-        mistakes.calls_feared, {"level.get(each.funcs[0], 1)": "level.get(each.funcs[0]) or 1"}
-    ),
+    LEVELS.but(mistakes.calls_feared, {"funcs[0], 1)": "funcs[0]) or 1"}),
     LEVELS.but(mistakes.harmless_feared, {'"int2char"': '"int2char", "fdiv"'}),
     LEVELS.but(mistakes.callee_ignored, {"for name in group:": "for name in group[:1]:"}),
-    COPIES,
     PHIS,
-    COPIES.but(mistakes.arguments_mixed, {"[held[i]]": "[call.args[i]]"}),
+    PHIS.but(
+        mistakes.arguments_mixed,
+        {"] = arg": "] = {p.dest: p for p in top.phis}.get(arg, phi).inputs.get(block.label, arg)"},
+    ),
     PHIS.but(mistakes.not_a_tail_call, {" and returned in same": ""}),
     PHIS.but(mistakes.not_a_tail_call, {"call.funcs == [function.name]": "call.funcs"}),
     PHIS.but(mistakes.tail_call_missed, {"if phi.inputs[source] in same": "if False"}),
     PHIS.but(mistakes.endless_walk, {" and block.label not in passed": ""}),
     PHIS.but(mistakes.stale_input, {"    remove_unreachable(function)\n": ""}),
     TOP,
-    Answer("inline_only_calls", from_the_bottom, slow=True),
-    TOP.but(
-        mistakes.duplicated,
-        {"in calls(f))": "in {c.funcs[0]: c for c in calls(f)}.values())"},
-    ),
-    TOP.but(
-        mistakes.dead_callers, {"for f in live.values()": "for f in program.functions.values()"}
-    ),
-    TOP.but(mistakes.only_main, {"live.keys() - gone": "[program.main.name]"}),
+    TOP.but(None, {"live.keys() - gone": "live"}, slow=True),
+    TOP.but(mistakes.duplicated, {"calls(f))": "{c.funcs[0]: c for c in calls(f)}.values())"}),
+    TOP.but(mistakes.dead_callers, {"live.values()": "program.functions.values()"}),
+    TOP.but(mistakes.not_inlined, {"== 1 and": "== 1 and len(live[name].blocks) < 9 and"}),
+    TOP.but(mistakes.still_called, {"live.keys() - gone": "[program.main.name]"}),
+    TOP.but(mistakes.other_start, {"f in live.items()": "f in reversed(live.items())"}),
     WORKLIST,
+    WORKLIST.but(
+        mistakes.too_high, {"join(old[p], values[v])": "values[v] if old[p] is UNSET else VARYING"}
+    ),
     WORKLIST.but(
         None,
         {"work.append(callee)": "work = deque(n for n in functions if n in entered)"},
         slow=True,
     ),
-    WORKLIST.but(
-        mistakes.arguments_not_joined,
-        {"join(old[p], values[v])": "values[v] if old[p] is UNSET else old[p]"},
-    ),
-    WORKLIST.but(
-        mistakes.returns_not_joined,
-        {"join(results[name], values[instr.args[0]])": "values[instr.args[0]]"},
-    ),
+    WORKLIST.but(mistakes.not_joined, {"join(results[name], ": "("}),
     WORKLIST.but(mistakes.value_lost, {" or callee not in entered": ""}),
     WORKLIST.but(mistakes.results_unused, {"results[instr.funcs[0]] if": "VARYING if"}),
-    WORKLIST.but(
-        mistakes.dead_code_counted,
-        {"sorted({f.entry} | {target for _, target in edges})": "f.blocks"},
-    ),
+    WORKLIST.but(mistakes.dead_code_counted, {"{target for _, target in edges}": "{*f.blocks}"}),
 ]

@@ -56,7 +56,11 @@ def own_calls(function: Function) -> list[tuple[Label, Instr]]:
     return [(label, instr) for label, instr in code if instr.funcs == [function.name]]
 
 
-def is_tail_call(function: Function, label: Label, call: Instr) -> bool:
+def tail_calls(function: Function) -> list[Label]:
+    return [label for label, call in own_calls(function) if _is_tail_call(function, label, call)]
+
+
+def _is_tail_call(function: Function, label: Label, call: Instr) -> bool:
     """Go forward from the call, keeping track of the variables that hold its result."""
     block, holders = function.blocks[label], {call.dest}
     rest = block.body[[each is call for each in block.body].index(True) + 1 :]

@@ -1,13 +1,14 @@
-"""The programs that chapter 16's answers are tried on."""
+"""The programs that chapter 16's answers are tried on, most in the form of `sketches.py`."""
 
+from itertools import permutations, product
 from random import Random
 
 from kit.checks.chapters.calls.definitions import components_of
+from kit.checks.chapters.calls.sketches import expand
 from kit.checks.exercise import Args
-from kit.checks.subjects import shapes
 from kit.checks.subjects.graphs import Flow
 from kit.checks.subjects.program_traps import call_chain
-from kit.ir import Block, Function, Instr, Phi, Program, jump
+from kit.ir import Program, parse
 from kit.support.calls import call_graph
 
 PUZZLE = """
@@ -30,103 +31,108 @@ PUZZLE = """
 @sum(x: int): int { y: int = call @double x;  z: int = call @double y;  ret z; }
 """
 
-NO_CYCLES = ["a", "abc", "abd acd", "ab c", "ab cb", "abc ac", "ac abc", "ab ac cb"]
+NO_CYCLES = ["a", "abc", "abd acd", "ab c", "ab cb", "abc ac", "ac abc", "ab ac cb", "ab cd"]
 CYCLES = ["aa", "aba", "abca", "abcb cd", "abcdb", "aba bc cdc", "abca bd ded ae", "aba ca"]
+CYCLES += ["aa bb", "aa bcb", "aba cdc", "abca ded", "aba c"]
 TANGLES = ["abcda db ce efe", "abcb bdb", "abca acdc", "ab ac cb bdb", "abcdea cfb", "abca cded eb"]
 
-_ROOTS = [
-    form.format(word)
-    for word in ("root", "start", "entry", "super", "virtual", "top", "all")
-    for form in ("{}", "_{}", "__{}", "__{}__")
-]
-_ROOTS += [name.upper() for name in _ROOTS]
 # Names that an answer might give to a node of its own.
-LIKELY_NAMES = Flow({name: [] for name in _ROOTS}, "root")
-
-# What a function can have in it. `@main` calls none of these, so they need not finish.
-_BODIES = {
-    "nothing": "y: int = mul x x;",
-    "floats": "f: float = const 0.0; g: float = fdiv f f; b: int = float2bits g;",
-    "others": "q: ptr<int> = ptradd p x; u: int = undef; nop; k: char = const 'k';",
-    "join": "br c .l .r; .l: x: int = add x x; .r:",
-    "backwards": "jmp .late; .early: jmp .out; .late: br c .early .out; .out:",
-    "same arms": "br c .next .next; .next:",
-    "div": "y: int = div x x;",
-    "safe div": "k: int = const 2; y: int = div x k;",
-    "int2char": "y: char = int2char x;",
-    "late div": "br c .l .r; .l: y: int = div x x; .r:",
-    "self-loop": ".top: br c .top .out; .out:",
-    "loop": ".top: br c .body .out; .body: jmp .top; .out:",
-    "two entries": "br c .l .r; .l: br c .r .out; .r: br c .l .out; .out:",
-    "print": "print x;",
-    "blank line": "print;",
-    "late print": "y: int = div x x; br c .l .r; .l: print x; .r:",
-    "printing loop": ".top: print x; br c .top .out; .out:",
-    "load": "y: int = load p;",
-    "store": "store p x;",
-    "alloc": "q: ptr<int> = alloc x;",
-    "free": "free p;",
-}
+_WORDS = ("root", "start", "entry", "super", "virtual", "top", "all")
+_ROOTS = [form.format(word) for word in _WORDS for form in ("{}", "_{}", "__{}", "__{}__")]
+LIKELY_NAMES = Flow({name: [] for name in [*_ROOTS, *map(str.upper, _ROOTS)]}, "root")
 
 
-def library(*functions: str) -> str:
-    """Each is "NAME CALLEES:BODY", with one letter for a function: "f gh:div"."""
-    texts = ["@main { }"]
-    for each in functions:
-        names, _, body = each.partition(":")
-        calls = "".join(f"call @{callee} x c p; " for callee in names[2:])
-        code = _BODIES[body or "nothing"]
-        texts.append(f"@{names[0]}(x: int, c: bool, p: ptr<int>) {{ {code} {calls}}}")
-    return "\n".join(texts)
+def random_calls(rng: Random) -> Flow:
+    """A few rings, or none, and then a few edges anywhere."""
+    names = rng.sample("abcdefg", rng.randint(3, 7))
+    pairs = list(zip(names, rng.sample(names, len(names)), strict=True)) * rng.randint(0, 1)
+    pairs += rng.sample(list(product(names, names)), rng.randint(0, len(names) + 3))
+    return Flow({a: [*dict.fromkeys(b for x, b in pairs if x == a)] for a in names}, names[0])
+
+
+def library(*bodies: str) -> str:
+    """The functions `@f`, `@g` and so on, with these words in them."""
+    named = zip("fghijklmnopqrstu", bodies, strict=False)
+    return "; ".join(f"{name}(xcp) {body}" for name, body in named)
+
+
+def _libraries(bodies: list[str]) -> list[str]:
+    many = len(bodies) // 12 + 1
+    return [library(*bodies[first::many]) for first in range(many)]
+
+
+_HARMLESS = ["mul", "floats", "chars", "ptradd", "y=undef", "nop", "?inc", "/b//a", "/aa/"]
+_RISKY = ["div", "halve", "int2char", "/a/a", "*inc", "/ab/bc/ac/"]
+_EFFECTS = ["print", "newline", "load", "store", "alloc", "free"]
+_THREE_BLOCKS = product(["a", "aa", "ab", "ba"], *[["", "a", "b", "aa", "ab", "bb"]] * 2)
+_LEVELS = ["mul", "div", "print"]
+
+EACH_OPCODE = library(*_RISKY[:3], *_EFFECTS)
+LEAVES = [
+    *(library(body) for body in ("floats", "?inc", "div", "*inc", "load")),
+    *_libraries([*_HARMLESS, *_RISKY, *_EFFECTS]),
+    *_libraries([guard + word for guard in "?!*" for word in [*_RISKY, *_EFFECTS]]),
+    *_libraries([f"{a} {b}" for a, b in permutations([*_RISKY[1:5], "?ret", "print", "free"], 2)]),
+    *_libraries(["/" + "/".join(ends) for ends in _THREE_BLOCKS]),
+]
+_WAYS = [
+    "@{} @{}",
+    "y=@{} x=@{}",
+    "@{} ?@{}",
+    "!@{}+@{}",
+    "div @{} @{}",
+    "@{} *@{}",
+    "@{} @{} free",
+]
+_PARTS = ["f() print", "g() div", "h() @f @g", "i() @h"]
+CALLERS = [
+    *(library("@g", "@h", body) for body in ("?inc", "div", "*inc", "print", "load")),
+    library("@g @h", "@i", "@i @i", ""),
+    # `@f`, `@g` and `@h` have one verdict each, and the rest call them.
+    *(library(*_LEVELS, *(way.format(*two) for two in product("fgh", "fgh"))) for way in _WAYS),
+    library(*_LEVELS, *map(" ".join, permutations(["@f", "@g", "@h"]))),
+    *map("; ".join, permutations(_PARTS)),
+]
+_RING = ["@g", "@h", "@i", "@j", "@f"]
+RECURSIVE = [
+    *(library(body) for body in ("@f", "@f print", "x=@f", "!@f")),
+    *(library("@g", body, "") for body in ("@g", "@f", "@f @h", "@h @g")),
+    *("main() @main", "main() print; f() @main", "main() @f; f() @main", "f() @f @g; g() newline"),
+    library("@g", "@f @h store", "@i", "@h"),
+    # Each member of a ring in turn is the one that makes a difference.
+    *(
+        library(*(f"{call} {word * (call == one)}" for call in _RING), "alloc", "@g")
+        for word, one in product(["load", "@k"], _RING)
+    ),
+]
 
 
 def random_library(rng: Random, recursive: bool = True) -> str:
-    names, functions = rng.sample("fghjkl", 6), []
+    names, functions = [rng.choice(["main", "e"]), *"fghijk"], []
     for index, name in enumerate(names):
-        others = names if recursive and rng.random() < 0.4 else names[index + 1 :]
-        callees = "".join(rng.sample(others, min(len(others), rng.randint(0, 2))))
-        body = rng.choice(list(_BODIES)[: rng.choice([6, 6, 13, len(_BODIES)])])
-        functions.append(f"{name} {callees}:{body}")
-    return library(*rng.sample(functions, len(functions)))
-
-
-LEAVES = [library(f"f:{body}") for body in _BODIES]
-CALLERS = [
-    *(library("f g", "g h", f"h:{body}") for body in ("join", "div", "loop", "print", "load")),
-    library("f gh", "g:print", "h:div"),
-    library("f gh", "g:div", "h:store"),
-    library("f gg", "g"),
-    library("f gh", "g k", "h k", "k"),
-    library("f g:div", "g:print"),
-    library("f g:print", "g:div"),
-    library("f g:loop", "g"),
-]
-RECURSIVE = [
-    library("f f"),
-    library("f f:print"),
-    library("f g", "g h", "h f"),
-    library("f g", "g g"),
-    library("f gk", "g f", "k"),
-    library("f fg", "g:free"),
-    *(
-        library("f g" + a, "g h" + b, "h f" + c)
-        for a, b, c in [(":load", "", ""), ("", "", ":print")]
-    ),
-    library("f g", "g h", "h jk", "j f", "k:alloc"),
-    library("f g", "g fh:store", "h j", "j h"),
-]
+        others = names if recursive and rng.random() < 0.3 else names[index + 1 :]
+        callees = rng.choices(others, k=rng.randint(0, 3)) if others else []
+        words = [f"{rng.choice(['', 'x=', 'y='])}@{callee}" for callee in callees]
+        blocks = "/" + "/".join("".join(rng.choices("abc", k=rng.randrange(3))) for _ in range(4))
+        words.append(rng.choice([*_HARMLESS * 3, *_RISKY, *_EFFECTS, *[blocks] * 6]))
+        words = [rng.choice(["", "", "", "?"]) + word for word in rng.sample(words, len(words))]
+        functions.append(f"{name}(xcp) {' '.join(words)}")
+    return "; ".join(rng.sample(functions, len(functions)))
 
 
 def with_components(program: Program) -> Args:
-    return program, components_of(call_graph(program))
+    """Any right order may be given, so this one has nothing to do with the program's."""
+    graph = call_graph(program)
+    names = Random(str(graph)).sample(list(graph), len(graph))
+    return program, components_of({name: graph[name] for name in names})
 
 
 def long_chain(size: int) -> Args:
     return call_chain(size), [[f"f{n}"] for n in range(size, 0, -1)] + [["main"]]
 
 
-def chain_of_names(size: int) -> Args:
-    return (shapes.chain(size),)
+def long_function(size: int) -> Args:
+    return parse("@main {" + "".join(f"jmp .b{n}; .b{n}: " for n in range(size)) + "}"), [["main"]]
 
 
 def recursion(
@@ -139,58 +145,59 @@ def recursion(
 
 
 SIMPLE_TAIL = [recursion("m a b"), recursion("m a b", "ret;", "ret;", type="")]
-SWAP, NOT_TAIL = recursion("m b a"), recursion("m a b", "s: int = add r one; ret s;")
-DISCARDED, OTHER_CALLEE = (
-    recursion("m a b", "ret b;"),
-    recursion("m a b", end="s: int = call @show a; ret s;"),
-)
-THROUGH_A_PHI = recursion("m a b", "a: int = id r;")
+SWAP, THROUGH_A_PHI = recursion("m b a"), recursion("m a b", "a: int = id r;")
 _TWICE = "c: bool = lt a b; br c .x .y; .x: s: int = call @main m b r; ret s; .y:"
 ARGUMENTS = [
-    SWAP,
-    recursion("m n a"),
-    recursion("m m m"),
+    *SIMPLE_TAIL[1:],
+    *map(recursion, ["m b a", "m n a", "m m m", "m one b"]),
     recursion("m b a", name="flip"),
     recursion("m b a", f"{_TWICE} t: int = call @main m r a; ret t;"),
-    recursion("m b a", "call @main m a a; ret;", "", type=""),
+    *(recursion("m b a", f"call @main m {args}; ret;", "", type="") for args in ("a a", "b a")),
 ]
+_MORE = ["r: int = add r one;", "r: int = id b;", "print r;", "r: int = call @show r;"]
 LOOKALIKES = [
-    NOT_TAIL,
-    DISCARDED,
-    OTHER_CALLEE,
-    recursion("m a b", "print r; ret r;"),
-    recursion("m a b", "q: int = div one z; ret r;").replace(".on:", ".on: z: int = sub a a;"),
-    recursion("m a b", "q: int = call @show r; ret r;"),
+    *(recursion("m b a", f"{more} ret r;") for more in _MORE),
+    *(recursion("m b a", then) for then in ("ret b;", "call @main m a b; ret b;")),
+    recursion("m a b", end="s: int = call @show a; ret s;"),
     recursion("m a b", "print n; ret;", "", type=""),
     recursion("m a b", "call @note n; ret;", "call @note a;", name="no", type=""),
-    recursion("m b a", "call @main m a b; ret b;"),
+]
+_ONWARD = [
+    "a: int = id r;",
+    "b: int = id r;",
+    "s: int = id r; t: int = id s; u: int = id a; ret t;",
+    "a: int = id r; jmp .x; .x: jmp .y; .y:",
+    "c: bool = lt a b; br c .x .end; .x: ret r;",
+    "br go .end .x; .x: ret r;",
+    # The result has several names at once, and an older one is returned; or a phi passes it over.
+    "s: int = id r; t: int = id r; .x: u: int = phi t .on; ret s;",
+    "s: int = id r; .x: t: int = phi a .on; u: int = id s; ret r;",
+    *(f".x: s: int = phi r .on; t: int = phi a .on; ret {var};" for var in "st"),
 ]
 INDIRECT = [
-    THROUGH_A_PHI,
-    recursion("m b a", "s: int = id r; t: int = id s; u: int = id a; ret t;"),
-    recursion("m b a", "jmp .out;", "ret a; .out: ret r;"),
-    recursion("m b a", "", "", type=""),
-    recursion("m b a", "a: int = id r; jmp .x; .x: jmp .y; .y:", "b: int = id a; ret b;"),
-    recursion("m b a", "a: int = id r;", "print a; ret a;"),
-    recursion("m b a", "", "print a;", type=""),
-    recursion("m b a", "b: int = id r;", "ret a; "),
-    recursion("m b a", "s: int = id r; s: int = id b; ret s;"),
-    recursion("m b a", "c: bool = lt a b; br c .x .end; .x: ret r;"),
-    recursion("m b a", "br go .end .x; .x: ret r;"),
+    *(recursion("m b a", then) for then in _ONWARD),
+    *(recursion("m b a", _ONWARD[0], f"{end} ret a;") for end in ("print a;", "a: int = id a;")),
+    *(recursion("m b a", "a: int = id b;", end, type="") for end in ("b: int = id a;", "print a;")),
 ]
 _START = "one: int = const 1; m: int = sub n one; go: bool = ge m one;"
 _CELL = "p: ptr<int> = alloc one; store p n;"
-# The jumps after a call go round for ever, and need not come back to the first of them.
-ENDLESS_JUMPS = [
-    f"""@main(n: int): int {{ no: bool = lt n n; br no .on .end; .end: ret n;
-    .on: r: int = call @main n; {ring} }}"""
-    for ring in (".w: jmp .x; .x: r: int = id r; jmp .y; .y: jmp .x;", ".x: jmp .x;")
+# The jumps after these calls go round for ever, or no value is returned.
+NEVER_RUN = [
+    f"@main(n: int): int {{ no: bool = lt n n; br no .on .end; .end: ret n; .on: {code} }}"
+    for code in [
+        "r: int = call @main n; .w: jmp .x; .x: r: int = id r; jmp .y; .y: jmp .x;",
+        "r: int = call @main n; .x: jmp .x;",
+        "call @main n; .x: jmp .y; .y: jmp .x;",
+        "call @main n; ret;",
+        "r: int = call @main n; ret;",
+    ]
 ]
 ODD_RECURSIONS = [
     # What is left to do has no result that is used, but can be noticed.
     *(
         recursion("m a b", f"{after} ret r;").replace(".on:", f".on: {before}")
         for before, after in [
+            ("z: int = sub a a;", "q: int = div one z;"),
             (_CELL, "free p;"),
             (f"{_CELL} free p;", "store p n;"),
             (f"{_CELL} free p;", "x: int = load p;"),
@@ -200,23 +207,21 @@ ODD_RECURSIONS = [
     ),
     # The result goes the long way round, and is copied in every block.
     recursion("m b a", "".join(f"r: int = id r; jmp .b{i}; .b{i}: " for i in range(20)) + "ret r;"),
-    # The result has several names at once, and an older one is returned; or a phi passes it over.
+    # The call's own block starts with a phi, and has a copy.
+    recursion("m b a").replace(".on:", ".on: br go .x .y; .x: a: int = id n; .y: b: int = id b;"),
+    *NEVER_RUN,
+    # The call is in the entry, so only a failure can end the run.
     *(
-        recursion("m b a", then)
-        for then in [
-            "s: int = id r; t: int = id r; jmp .x; .x: u: int = phi t .on; ret s;",
-            "s: int = id r; jmp .x; .x: t: int = phi a .on; u: int = id s; ret r;",
-            "jmp .x; .x: s: int = phi r .on; t: int = phi a .on; ret s;",
-            "jmp .x; .x: s: int = phi r .on; t: int = phi a .on; ret t;",
-        ]
+        f"""@main(n: int): int {{ print n; two: int = const 2; d: int = div two n;
+        m: int = div n two; r: int = call @main m; {then} ret r; }}"""
+        for then in ("", ".x: r: int = id r;")
     ),
-    *ENDLESS_JUMPS,
-    # Either of two phis takes the call's result, and either is returned.
+    # Either of two phis takes the call's result, or both do, and either is returned.
     *(
         f"""@main(n: int, a: int, b: int): int {{ .e: {_START} br go .on .out;
         .on: r: int = call @main m b a; jmp .out;
         .out: x: int = phi a .e {x} .on; y: int = phi b .e {y} .on; ret {returned}; }}"""
-        for x, y in ("rn", "nr")
+        for x, y in ("rn", "nr", "rr")
         for returned in "xy"
     ),
     # Parameters of other types, one of which a branch reads, and one that nothing reads.
@@ -229,175 +234,167 @@ ODD_RECURSIONS = [
         .on: call @main m i; .end: }}""",
     # A tail call that never runs, in a function with no parameters.
     "@main { no: bool = const false; print no; br no .on .end; .on: call @main; .end: }",
-    # Two phis in a row, with two tail calls and a call that is not one.
-    f"""@main(n: int, a: int, b: int): int {{ {_START} print a b; r: int = id a; br go .on .out;
-        .on: c: bool = lt a b; br c .x .y; .x: r: int = call @main m b a; jmp .mid;
-        .y: r: int = call @main m a n; r: int = call @main m r b;
-        .mid: jmp .out; .out: ret r; }}""",
 ]
 
 
-def random_recursion(rng: Random, indirect: bool = False) -> str:
-    """A function with several arms, each of which calls it and may then do more."""
-    typed = rng.random() < 0.7
-    ret, arms = "ret r;" if typed else "ret;", []
+def random_recursion(rng: Random, steps: int = 1) -> str:
+    """`n` picks one of three calls. Each takes a few steps, and returns or joins the others."""
+    typed = rng.random() < 0.75
+    code, inputs = [], {"mid": ["", ""], "out": ["z .top", "b .top"]}
+
+    def leave(label: str, held: list[str], joins: list[str]) -> str:
+        if not (join := rng.choice(["", *joins])):
+            return f"ret {rng.choice(held) * typed};"
+        inputs[join] = [f"{old} {rng.choice(held)} .{label}" for old in inputs[join]]
+        return f"jmp .{join};"
+
     for arm in range(3):
-        args = " ".join(rng.choices(["a", "b", "b", "a", "n", "k"], k=2))
-        call = f"{'r: int = ' * typed}call @main m {args};"
-        more = ["print r;", "r: int = add r a;", "r: int = id b;"] + ["r: int = id r;"] * indirect
-        leave = rng.choice([ret, *["jmp .out;", "jmp .mid;", "jmp .noisy;"] * indirect])
-        test = f"c: bool = {rng.choice(['lt', 'gt'])} {' '.join(rng.sample('abnk', 2))};"
-        arms.append(f"{test} br c .arm{arm} .next{arm}; .arm{arm}: {call}")
-        arms.append(f"{rng.choice(more) * (rng.random() < 0.35)} {leave} .next{arm}:")
-    return f"""@main(n: int, a: int, b: int){": int" * typed} {{ {_START} k: int = sub a b;
-        r: int = id k; print n a b; br go .on .out; .on: {" ".join(arms)}
-        .noisy: print k; .mid: r: int = id r; .out: {ret} }}"""
+        label, held = f"arm{arm}", [f"r{arm}" if typed else "b"] * 4 + ["a"]
+        call = f"call @main m {' '.join(rng.choices('aabbnz', k=2))};"
+        code += [f".{label}:", call * (arm < 2 and rng.random() < 0.3)]
+        code.append(f"r{arm}: int = " * typed + call)
+        for step in range(rng.randint(0, steps)):
+            new, old, other = f"v{arm}{step}", *rng.choices(held, k=2)
+            copy = f"{new}: int = id {old};"
+            phis = f".{new}: w{new}: int = phi {other} .{label}; {new}: int = phi {old} .{label};"
+            work = [f"{new}: int = add {old} one;", f"{copy} print {old};"]
+            code.append(rng.choice(work + [copy, phis] * 3 * (steps > 1)))
+            label, held = new if code[-1] == phis else label, [*held, new, new]
+        code.append(leave(label, held, ["mid", "out"] * (steps > 1)))
+    for join, onward in ("mid", ["out"] * 3), ("out", []):
+        if inputs[join][0]:
+            code += [f".{join}:", *(f"{join}{i}: int = phi {inputs[join][i]};" for i in (0, 1))]
+            code.append("print n;" * (rng.random() < 0.15))
+            code.append(leave(join, [f"{join}0", f"{join}1"], onward))
+    return f"""@main(n: int, a: int, b: int){": int" * typed} {{
+        .top: one: int = const 1; m: int = sub n one; k: int = const 100; z: int = add a k;
+        print n a b; go: bool = ge n one; br go .on .out; .on: c: bool = eq n one; br c .arm0 .more;
+        .more: d: bool = eq m one; br d .arm1 .arm2; {" ".join(code)} }}"""
 
 
 def many_tail_calls(size: int) -> Args:
     """A chain of tests, each with a tail call that goes to one shared `ret`."""
-    blocks, result = [], Phi("r", "int", {f"test{size}": "n"})
-    for i in range(size):
-        branch = Instr("br", args=["p"], labels=[f"call{i}", f"test{i + 1}"])
-        call = Instr("call", f"r{i}", "int", ["n", "p"], funcs=["main"])
-        blocks += [Block(f"test{i}", terminator=branch), Block(f"call{i}", [], [call], jump("out"))]
-        result.inputs[f"call{i}"] = f"r{i}"
-    blocks.append(Block(f"test{size}", terminator=jump("out")))
-    blocks.append(Block("out", [result], [], Instr("ret", args=["r"])))
-    return (Function("main", {"n": "int", "p": "bool"}, "int", {b.label: b for b in blocks}),)
+    arm = ".t{0}: br p .c{0} .t{1}; .c{0}: r{0}: int = call @main n p; jmp .out;"
+    arms = " ".join(arm.format(i, i + 1) for i in range(size))
+    inputs = " ".join(f"r{i} .c{i}" for i in range(size))
+    end = f".t{size}: .out: r: int = phi n .t{size} {inputs}; ret r;"
+    return (parse(f"@main(n: int, p: bool): int {{ {arms} {end} }}").main,)
 
 
-_SHOW = "@f(v: int) { print v; }"
-ONE_CALL = f"@main(a: int) {{ call @f a; }} {_SHOW}"
-CALLED_TWICE = f"@main(a: int) {{ call @f a; call @f a; }} {_SHOW}"
-TWO_CALLERS = f"@main(a: int) {{ call @f a; call @g a; }} @g(v: int) {{ call @f v; }} {_SHOW}"
-IN_A_ROW = f"@main(a: int) {{ call @g a; }} @g(v: int) {{ call @f v; print v v; }} {_SHOW}"
-DEAD_CALLER = f"{ONE_CALL} @g(v: int) {{ call @f v; }}"
-IN_A_KEPT_ONE = f"@main(a: int) {{ call @g a; call @g a; }} @g(v: int) {{ call @f v; }} {_SHOW}"
-START_CALLED_ONCE = (
-    f"@main(n: int) {{ {_START} print n; br go .on .end; .on: call @main m; .end: }}"
-)
+ONE_CALL, CALLED_TWICE = "main(x) @show", "main(x) @show @show"
+IN_A_ROW, IN_A_KEPT_ONE = "main(x) @g; g(x) @show inc print", "main(x) @g @g; g(x) @show"
+DEAD_CALLER = "main(x) @show; g(x) @show"
+_BODIES = ["", "print", "double", "div", "x=2", "?ret inc", "<ret ?ret inc", "*print", "cell"]
+_EVERY_WAY = "main(xc) @f y=@g @show,y @h @h x=@i x=@i *x=@j print"
+NESTED = [
+    *(CALLED_TWICE, IN_A_ROW, IN_A_KEPT_ONE, "main(x) @show @g; g(x) @show"),
+    # Each kind of callee is called once or twice, for its result or not, or in a loop.
+    *(_EVERY_WAY + "".join(f"; {name}(xc) {body}" for name in "fghij") for body in _BODIES),
+    *(f"main(x) {call} print; f(x) div" for call in ("@f", "y=@f")),
+]
 ONLY_CALLS = [
     DEAD_CALLER,
-    START_CALLED_ONCE,
-    f"{ONE_CALL} @g(v: int) {{ call @h v; }} @h(v: int) {{ call @f v; call @f v; }}",
-    f"{ONE_CALL} @g(v: int) {{ call @g v; }}",
-    f"{ONE_CALL} @g(v: int) {{ call @h v; call @h v; }} @h(v: int) {{ call @g v; call @g v; }}",
-    f"""@main(n: int) {{ call @f n; }} @g(n: int) {{ print n; call @f n; }}
-        @f(n: int) {{ {_START} br go .on .end; .on: call @g m; .end: }}""",
-    # Many functions stay, and each has a callee of its own.
-    "@main(a: int) { call @k0 a; call @k0 a; } @k5(v: int) { }"
-    + "".join(
-        f"""@k{i}(v: int) {{ call @o{i} v; call @k{i + 1} v; call @k{i + 1} v; }}
-        @o{i}(v: int) {{ print v; }}"""
-        for i in range(5)
+    "main() print; g() print",
+    *(f"main(x) @show; g(x) @h @h; h(x) {words}" for words in ("@show @show", "@h", "@g", "@g @g")),
+    "main(n) @f; g(n) @show,n @f; f(n) >@g",
+    "main(n) @f; f(n) @show,n >@f",
+    *(
+        f"{start}(n) @show,n >{again}; g(n) @{start}"
+        for start in ("main", "go")
+        for again in (f"@{start}", "@g", f"@g+@{start}", "@g+@g")
     ),
+    # Many functions stay, and each has a callee of its own.
+    "; ".join(f"k{i}(x) @o{i} @k{i + 1} @k{i + 1}; o{i}(x) print" for i in range(5)),
     # However large the callee is.
-    ONE_CALL.replace("print v;", "".join(f"print v; jmp .b{i}; .b{i}: " for i in range(120))),
+    "main(x) @f; f(x)" + " print /" * 60,
     # The callee never returns, so the calls after it disappear.
-    f"""@main(a: int) {{ no: bool = lt a a; br no .x .y; .x: call @spin; call @f a; .y: }}
-        @spin {{ .top: jmp .top; }} {_SHOW}""",
+    *(f"main(x) {first} !@spin+{then}" for first in ("", "@show") for then in ("@show", "@f+@f")),
+    "main(x) !@f+@show; f(x) x=@spin @show @g",
 ]
 
-_K = "k: int = const 2; j: int = const 3;"
-_SAME = "@f(v: int): int { ret v; }"
-ONE_CONSTANT = f"@main {{ {_K} call @f k; }} {_SHOW}"
-TWO_CONSTANTS = f"@main {{ {_K} call @f k; call @f j; }} {_SHOW}"
-RETURNED = f"@main {{ {_K} r: int = call @f k; call @g r; }} {_SAME} @g(v: int) {{ print v; }}"
-DEAD_CALL = f"""@main {{ {_K} call @f k; no: bool = const false; br no .x .y; .x: call @f j; .y: }}
-    {_SHOW}"""
-DEAD_RETURN = f"""@main {{ r: int = call @f; }}
-    @f: int {{ {_K} no: bool = const false; br no .x .y; .x: ret k; .y: ret j; }}"""
-TWO_RETURNS = f"@main(p: bool): int {{ {_K} br p .x .y; .x: ret k; .y: ret j; }}"
-UNCALLED = f"{ONE_CONSTANT} @g: int {{ {_K} call @f j; ret j; }}"
-PASSED_ROUND = f"""@main(n: int) {{ {_K} r: int = call @f n k; }}
-    @f(n: int, v: int): int {{ {_START}
-    br go .on .end; .on: w: int = mul v one; r: int = call @f m w; ret r; .end: ret v; }}"""
+
+def random_inlining(rng: Random) -> str:
+    """Functions with up to three calls each, which come from earlier ones unless `n` ends them."""
+    names = [rng.choice(["main", "e"]), *"fghi"]
+    words = {name: [rng.choice(_BODIES)] for name in names}
+    for index, name in enumerate(names):
+        for _ in range(rng.choice([0, 1, 1, 1, 2, 2, 3] if index else [0, 0, 1])):
+            backwards = not index or rng.random() < 0.15
+            caller = words[rng.choice(names[index:] if backwards else names[:index])]
+            guard = ">" if backwards else rng.choice(["", "", "", "", "?", "!@spin+"])
+            caller.insert(rng.randint(0, len(caller)), f"{guard}{rng.choice(['', 'x='])}@{name}")
+    words[names[0]].append("print")
+    return "; ".join(f"{name}(nxc) {' '.join(words[name])}" for name in names)
+
+
+RETURNED, TWO_OF_EACH = "main() x=2 x=@f @g", "main(c) x=2 @f ?ret x=3 @f"
+DEAD_CODE = "main() @f x=@g !x=3+@f; g() !ret x=3; h() x=4 @f ret"
+LIVE_CODE = "main(c) @f x=@g ?x=1+@f; g(c) ?ret x=1"
 PASSING = [
-    TWO_CONSTANTS,
-    f"@main {{ {_K} call @f k; i: int = const 2; call @f i; }} {_SHOW}",
-    f"""@main(a: int) {{ {_K} call @g k a; call @g k k; }}
-        @g(v: int, w: int) {{ call @f v; }} {_SHOW}""",
-    # The second value comes late, after `@f` has been passed the first.
-    f"""@main {{ {_K} call @g k; call @h j; }} @g(v: int) {{ call @f v; }} {_SHOW}
-        @h(v: int) {{ call @i v; }} @i(v: int) {{ call @g v; }}""",
-    f"@main {{ call @g; }} @g {{ {_K} call @f k; }} {_SHOW}",
-    f"@main {{ {_K} call @f k j; call @f j j; }} @f(v: int, w: int) {{ }}",
+    *(f"main() x=2 @f x={second} @f" for second in (3, 2)),
+    "main(y) x=2 @g @g,x,x; g(xy) @f",
+    "main() x=2 @g x=3 @h; g(x) @f; h(x) @i; i(x) @g",  # the second value comes late
+    "main() @g; g() x=2 @f",
+    "main() @f @f,y,y; f(xy)",
+    # A parameter rises after its function has been solved, whatever else is known by then.
+    *(
+        f"main(cn) @f {later}; f(xcn) @g {own}; h(cn) @i; i(cn) x=2 @f"
+        for later, own in product(["@h", "y=@two @f,y,c,n"], ["", "x=n ret", "x=3 ret"])
+    ),
 ]
 RESULTS = [
-    RETURNED,
-    TWO_RETURNS,
-    TWO_RETURNS.replace("const 3", "const 2"),
+    *(RETURNED, TWO_OF_EACH, "main(c) x=2 ?ret x=2", "main() @f; f(x) ret"),
     *(
         f"""@main(p: bool): {type} {{ k: {type} = const {k}; j: {type} = const {j};
         br p .x .y; .x: ret k; .y: ret j; }}"""
         for type, k, j in [("float", "0.0", "-0.0"), ("any", "1", "true"), ("int", "0", "1")]
     ),
-    # A result rises after its first caller has been dealt with.
-    f"""@main {{ {_K} call @g k; call @h j; }} {_SAME} @i(v: int) {{ print v; }}
-        @g(v: int) {{ r: int = call @f v; call @i r; }} @h(v: int) {{ r: int = call @f v; }}""",
-    f"""@main: int {{ {_K} a: int = call @f k; b: int = call @f a; c: int = add a b; ret c; }}
-        {_SAME}""",
-    f"@main(a: int): int {{ r: int = call @f a; call @g a; ret r; }} {_SAME} @g(v: int) {{ }}",
-    f"""@main: int {{ {_K} p: ptr<int> = alloc k; store p j; r: int = call @f p; free p; ret r; }}
-        @f(p: ptr<int>): int {{ v: int = load p; ret v; }}""",
-    f"@main {{ {_K} call @f k; }} {_SAME}",
+    "main() x=2 @g x=3 @h; g(x) x=@f @i; h(x) x=@f",  # it rises after one caller is done
+    "main() x=@f x=@f double ret",
+    "main(x) x=@f @g ret",
+    "@main(p: ptr<int>): int { r: int = call @f p; ret r; }"
+    "@f(p: ptr<int>): int { v: int = load p; ret v; }",
+]
+# Each way for `x` to get a value, and each way for that value to travel.
+_SOURCES = ["x=2", "x=undef", "x=@spin", "x=@two", "?x=3", "!x=3", "*inc", "?bare", "cell div"]
+_SOURCES += ["x=undef ?x=2", "x=@spin ?x=2"]
+_ROUTES = [
+    "main(c) ?x=1 x=@f @g; f(c) {}",
+    "main(c) {} x=@f @f @g y=@h @i,y; h(x) x=3",
+    "main(c) {} ?ret x=@main @g",
+    "main(cn) {} @g @f x=n ret; f(xyc) @h ?@f,y,x,c",
+    "main(c) {} <@f+ret y=0 mul @g",
 ]
 OPTIMISM = [
-    DEAD_CALL,
-    DEAD_RETURN,
-    UNCALLED,
-    PASSED_ROUND,
-    PASSED_ROUND.replace("mul v one", "add v one"),
-    # A result that rises only when it comes back from a recursive call.
-    PASSED_ROUND.replace("ret r;", "s: int = add r one; ret s;"),
-    PASSED_ROUND.replace("@f m w; ret r;", "@g m w; s: int = add r one; ret s;")
-    + "@g(n: int, v: int): int { r: int = call @f n v; ret r; }",
-    PASSED_ROUND.replace("ret r;", "call @show r; ret v;") + "@show(x: int) { print x; }",
-    f"""@main {{ {_K} p: bool = call @g k; br p .x .y; .x: call @f k; ret; .y: call @f j; }}
-        @g(v: int): bool {{ p: bool = eq v v; ret p; }} {_SHOW}""",
-    f"""@main(n: int) {{ {_K} .top: call @f k; {_START} n: int = id m; k: int = add k one;
-        br go .top .end; .end: }} {_SHOW}""",
-    f"""@main {{ {_K} no: bool = const false; br no .x .y; .x: k: int = id j; .y: call @f k; }}
-        {_SHOW}""",
-    # A function with no parameters that only dead code calls; a callee that never returns.
-    f"""@main {{ no: bool = const false; br no .x .y; .x: r: int = call @g; .y: }}
-        @g: int {{ {_K} call @f k; ret j; }} {_SHOW}""",
-    f"""@main(a: int) {{ {_K} no: bool = lt a a; br no .x .y;
-        .x: r: int = call @spin; call @f k; call @g r; .y: }} {_SHOW}
-        @spin: int {{ .top: jmp .top; }} @g(v: int): int {{ {_K} ret j; }}""",
-    f"""@main(n: int, v: int): int {{ {_START} {_K} br go .on .end;
-        .on: r: int = call @main m k; ret r; .end: ret j; }}""",
+    *(DEAD_CODE, LIVE_CODE, "main() !x=@g; g() @f", "main(cx) ?x=2+x=@main+ret x=3"),
+    *(
+        f"main(c) {dest}@f; f(xc) @see ?{again.replace('@f', callee)}; h(xc) {dest}@f"
+        for dest, callee in [("", "@f"), ("x=", "@f"), ("x=", "@h")]
+        for again in ("y=1+mul+x=@f", "inc+@f", "x=@f+inc", "y=@f+@g,y")
+    ),
+    "main() x=@two <@f",
+    "main(n) *y=@f,n,x+inc; f(xy)",
+    *(route.format(source) for route in _ROUTES for source in _SOURCES),
 ]
 
 
 def random_constants(rng: Random) -> str:
-    """Functions that pass a few small numbers to later ones, under tests that may be constant."""
-    texts = []
-    for index, name in enumerate(names := ["main", "f", "g", "h", "i"]):
-        code = []
-        for step in range(3 - index // 2):
-            x, y, z = rng.choices("abkkj", k=3)
-            callee = rng.choice(names[index + 1 :] or [""])
-            action = rng.choice(
-                [f"{rng.choice('ab')}: int = call @{callee} {x} {y};"] * 3 + [f"ret {z};"]
-            )
-            action = action if callee else f"a: int = mul {x} {y};"
-            test = f"c: bool = le {z} {y}; br c .x{step} .y{step}; .x{step}: {action} .y{step}:"
-            code.append(test if rng.random() < 0.6 or "ret" in action else action)
-        texts.append(
-            f"@{name}(a: int, b: int): int {{ {_K} {' '.join(code)} ret {rng.choice('abk')}; }}"
-        )
-    return "\n".join(rng.sample(texts, len(texts)))
+    """Functions that pass a few small numbers about. Calls of empty ones show what they hold."""
+    names, functions = [rng.choice(["main", "e"]), *"fgh"], []
+    for index, name in enumerate(names):
+        words = []
+        for step in range(4 - index // 2):
+            callee = rng.choice(names if rng.random() < 0.25 else names[index + 1 :] or ["two"])
+            call = f"{rng.choice(['', 'x=', 'x=', 'y='])}@{callee}"
+            plain = rng.choice(["y=2", "x=0", "x=y", "y=x", "inc", "mul", *_SOURCES[:4]])
+            word = rng.choice([call, call, call, plain, plain, f"@{name}{step}", "?ret", "<ret"])
+            words.append(rng.choice(["", "", "", "", *"?!<*"]) + word)
+        params = rng.sample("xyc", rng.randint(0, 3)) if index else rng.choice(["c", "c", "cy"])
+        functions.append(f"{name}({''.join(params)}) {' '.join(words)}")
+    return "; ".join(functions)
 
 
 def there_and_back(size: int) -> Args:
     """A constant goes down a chain of calls, and comes back as each one's result."""
-    functions = []
-    for n in range(size + 1):
-        body = [Instr("call", "r", "int", ["v"], funcs=[f"f{n + 1}"])] * (n < size)
-        block = Block("entry", [], body, Instr("ret", args=["r" if body else "v"]))
-        functions.append(Function(f"f{n}", {"v": "int"}, "int", {"entry": block}))
-    functions[0].name, functions[0].params = "main", {}
-    functions[0].blocks["entry"].body.insert(0, Instr("const", "v", "int", value=1))
-    return (Program.of(*functions),)
+    links = "".join(f"f{n}(y) x=@f{n + 1}; " for n in range(size))
+    return (parse(expand(f"main() x=@f0; {links}f{size}(y) x=y")),)

@@ -68,8 +68,7 @@ def judge_effects(found: dict[str, str], program: Program, components: object = 
 def judge_loop(result: Function, function: Function) -> Flaw | None:
     if flaw := judge_pass(function, result, ssa=True):
         return flaw
-    sites = definitions.own_calls(function)
-    tails = [label for label, call in sites if definitions.is_tail_call(function, label, call)]
+    sites, tails = definitions.own_calls(function), definitions.tail_calls(function)
     if (left := len(definitions.own_calls(result))) > len(sites) - len(tails):
         message = (
             f"The input calls itself in {len(sites)} place(s), and those in {listed(tails)} are "
@@ -92,7 +91,12 @@ def judge_inlined(result: Program, program: Program) -> Flaw | None:
             return Flaw("uncalled", f"`@{name}` is still there, and the start cannot reach it.")
         if name != program.main.name and sites[name] == 1:
             return Flaw("left", f"`@{name}` is still there, though only one place called it.")
-    before, after = _work(without_uncalled(program)), _work(result)
+    live = without_uncalled(program).functions
+    returning = all([] in function.graph().values() for function in live.values())
+    for name in sites if returning else ():  # otherwise `inline` may have deleted calls
+        if sites[name] > 1 and name not in result.functions:
+            return Flaw("grown", f"`@{name}` has gone, though {sites[name]} places called it.")
+    before, after = _work(Program(live)), _work(result)
     if grown := sorted(after - before):
         op = grown[0]
         message = (

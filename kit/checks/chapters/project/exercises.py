@@ -60,6 +60,7 @@ def _task(name: str, points: int, workload: Callable[[int], Workload]) -> Task:
         gate=Criterion("small programs", 0, [inputs.UNUSED_SUM, inputs.UNTOUCHED, inputs.PUZZLE]),
         criteria=(Criterion("steps saved", points, [inputs.ALIASED], WHOLE_PROGRAMS.make),),
         lacks=("a chain of 200 calls",),
+        most_disguised=100,
         picture=_draw,
         forbidden=FORBIDDEN,
         workload=workload,
