@@ -43,7 +43,7 @@ def test_the_judge_accepts_exactly_the_orders_that_some_walk_gives():
             tuple(reverse_postorder(dict(zip(graph, choice, strict=True)), "a"))
             for choice in product(*map(permutations, graph.values()))
         }
-        orders = permutations(definitions.reachable(graph, "a"))
+        orders = permutations(next(iter(walks)))
         assert {o for o in orders if not judges.judge_order(list(o), graph, "a")} == walks
 
 

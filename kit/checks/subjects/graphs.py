@@ -157,7 +157,7 @@ def _seen(failure: Failure) -> Graph:
     return graph if graph in failure.args else {}
 
 
-@mistake("", "a node that is its own successor", fails=["abb bc"], passes=["abdb bc"])
+@mistake("", "a node that is its own successor", fails=["abb bc ac"], passes=["abdb bc ac"])
 def self_loop(failure: Failure) -> object:
     """Your code is right on a loop of two nodes, but not on an edge from a node to itself."""
     return shapes.has_self_loop(_seen(failure))

@@ -1,27 +1,13 @@
 """Chapter 2's exercises."""
 
 import math
+from itertools import product
 from typing import Any
 
 from kit import draw
 from kit.checks.chapters.dataflow import definitions, inputs, judges, mistakes
 from kit.checks.chapters.dataflow.given import PUZZLE
-from kit.checks.chapters.dataflow.inputs import (
-    ADVANCE,
-    BOTH,
-    EVERY,
-    FROM_NONE,
-    NUMBERS,
-    ODD,
-    SOME,
-    TALL,
-    block,
-    literal,
-    operation,
-    operations,
-    pairs,
-    problem,
-)
+from kit.checks.chapters.dataflow.inputs import NUMBERS, SOME, block, operation, pairs, problem
 from kit.checks.exercise import Criterion, Growth, Implement, Question, with_mistakes
 from kit.checks.subjects.functions import FUNCTIONS
 from kit.checks.subjects.graphs import ANY_GRAPHS
@@ -61,6 +47,8 @@ LIVE_BEFORE = Implement(
         ),
     ),
     traps=[
+        *inputs.every_opcode(),
+        *((inputs.every_history(), {f"v{n}" for n in range(live)}) for live in (0, 27)),
         block("x: int = call @last a a a b;"),
         block("a: int = id a; b: int = call @show b;"),
         block("x: int = call @show a; y: int = div a b; u: int = undef;", "xyu"),
@@ -89,7 +77,7 @@ SOLVE = Implement(
             [
                 problem("ab", SOME, b=1),
                 problem("abd acd", SOME, a=3, b=1, c=2),
-                problem("abd acd", EVERY, a=5, b=11),
+                problem("abd acd", inputs.EVERY, a=5, b=11),
             ],
             inputs.plain_problem("acyclic"),
         ),
@@ -99,7 +87,7 @@ SOLVE = Implement(
             [
                 problem("abcb bd", SOME, a=1, c=2),
                 problem("abb", NUMBERS, a=1, b=1),
-                problem("abcb bd", EVERY, a=5, c=10),
+                problem("abcb bd", inputs.EVERY, a=5, c=10),
             ],
             inputs.plain_problem("irreducible"),
         ),
@@ -116,24 +104,24 @@ SOLVE = Implement(
         ),
     ),
     traps=[
-        problem("abd acd", BOTH, b=1, c=2),
-        problem("abb bc", ADVANCE, a=1),
-        problem("abcb", ADVANCE, a=1),
+        problem("abd acd", inputs.BOTH, b=1, c=2),
         problem("ab", SOME, "?", a=1),  # no node is listed
-        problem("abcb", TALL, c=1),
-        problem("aa", TALL, a=1),
+        problem("abcb", inputs.TALL, c=1),
+        problem("aa", inputs.TALL, a=1),
         *(
-            problem("abcb ac", kind, order, b=1)
-            for kind in (ODD, FROM_NONE)
-            for order in ("abc", "cba")
+            problem(edges, kind, order, a=1, b=2)
+            for edges, order in product(["aab bc", "abb bc", "abcb ac", "abca"], ["abc", "cba"])
+            for kind in (inputs.ADVANCE, inputs.ODD, inputs.FROM_NONE, inputs.TABLES)
         ),
         *(
             problem("abcde", kind, "edcba", **dict.fromkeys(ones, 1))
-            for kind in (ODD, FROM_NONE)
-            for ones in ("a", "ac", "abcd")
+            for kind, ones in product([inputs.ODD, inputs.FROM_NONE], ["a", "ac", "abcd"])
         ),
     ],
-    growth=(Growth("a chain of diamonds", "What it costs", inputs.long_problem, 1_024),),
+    growth=(
+        Growth("a chain of diamonds", "What it costs", inputs.long_problem, 1_024),
+        Growth("a chain listed backwards", "The worklist algorithm", inputs.backward_problem, 512),
+    ),
 )
 
 JOIN = Implement(
@@ -152,12 +140,17 @@ JOIN = Implement(
     traps=[
         *pairs(1, "1", -1, -2, 0, 2**61 - 1),
         *pairs(math.nan, -math.nan, math.inf, 0.1 + 0.2, 0.3, UNSET),
+        *pairs(2**53, 2**53 + 1, 2.0**53, INT_MIN, INT_MAX, 5e-324, -math.inf, "0", False),
         *pairs("⊤", "⊥", "a", "A", 97, VARYING, UNSET),
     ],
 )
 
 _WITH_UNSET: list[Any] = [(UNSET, 2), (0, UNSET), (VARYING, UNSET), (UNSET, VARYING)]
-_SETTLED = [("mul", 0), ("and", False), ("or", True)]
+_SETTLED = [
+    operation(op, *operands)
+    for op, value in [("mul", 0), ("and", False), ("or", True)]
+    for operands in [(value, VARYING), (VARYING, value)]
+]
 
 EVALUATE = Implement(
     "evaluate",
@@ -167,17 +160,17 @@ EVALUATE = Implement(
     returns=Value,
     judge=judges.judge_value,
     expected=definitions.promised,
-    gate=Criterion("literals and sums", 0, [literal(4, "int"), operation("add", 2, 3)]),
+    gate=Criterion("literals and sums", 0, [inputs.literal(4, "int"), operation("add", 2, 3)]),
     criteria=(
         Criterion(
             "known arguments",
             1,
             [
-                *(literal(0, "int"), literal(False, "bool"), literal(-0.0, "float")),
+                *map(inputs.literal, [0, False, -0.0], ["int", "bool", "float"]),
                 *(operation("id", 5), operation("sub", 2, 2), operation("not", True)),
                 (Instr("add", "a", "int", ["a", "a"]), {"a": Constant(3)}),
             ],
-            operations(inputs.SMALL),
+            inputs.operations(inputs.SMALL),
         ),
         Criterion(
             "the machine's arithmetic",
@@ -187,7 +180,7 @@ EVALUATE = Implement(
                 *(operation("div", INT_MIN, -1), operation("mul", 2**32, 2**32)),
                 *(operation("fmul", 0.0, -2.5), operation("fdiv", 1.0, -0.0)),
             ],
-            operations(inputs.AWKWARD),
+            inputs.operations(inputs.AWKWARD),
         ),
         Criterion(
             "unknown arguments",
@@ -200,16 +193,9 @@ EVALUATE = Implement(
                 *(operation("fmul", VARYING, 0.0), operation("fmul", -0.0, VARYING)),
                 *(operation("and", True, VARYING), operation("or", VARYING, False)),
             ],
-            operations(inputs.UNKNOWN),
+            inputs.operations(inputs.UNKNOWN),
         ),
-        Criterion(
-            "arguments that settle the result",
-            1,
-            [
-                *(operation(op, value, VARYING) for op, value in _SETTLED),
-                *(operation(op, VARYING, value) for op, value in _SETTLED),
-            ],
-        ),
+        Criterion("arguments that settle the result", 1, _SETTLED),
     ),
     traps=list(inputs.every_operation()),
 )

@@ -69,6 +69,20 @@ class CountUp:
         return min(self.limit, fact + self.amounts.get(node, 0))
 
 
+def larger_entries(a: dict[str, int], b: dict[str, int]) -> dict[str, int]:
+    return {var: max(a[var], b[var]) for var in b}
+
+
+@dataclass
+class CountEntries:
+    """`CountUp` on the entry `i` of a table, which it writes out in the opposite order."""
+
+    amounts: dict[Label, int]
+
+    def __call__(self, node: Label, fact: dict[str, int]) -> dict[str, int]:
+        return dict(reversed(fact.items())) | {"i": CountUp(self.amounts, 9)(node, fact["i"])}
+
+
 @dataclass
 class WhenBoth:
     """A transfer function that does not distribute over joins: `x` and `y` together give `z`."""

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from itertools import product
+from itertools import permutations, product
 from random import Random
 from typing import Any
 
@@ -22,6 +22,23 @@ def block(code: str, live_after: str = "") -> Args:
     return main(f"{code} .l: .r:"), set(live_after)
 
 
+def every_history() -> str:
+    """Code in which each variable is read and assigned in another sequence of three steps."""
+    steps = "print $;", "$: int = const 0;", "$: int = id $;"
+    histories = {f"v{n}": history for n, history in enumerate(product(steps, repeat=3))}
+    code = (history[i].replace("$", var) for i in range(3) for var, history in histories.items())
+    return f"@main({', '.join(f'{var}: int' for var in histories)}) {{ {' '.join(code)} }}"
+
+
+def every_opcode() -> Iterator[Args]:
+    """Each computation on variables that nothing else reads, with its result live and dead."""
+    for name, op in OPS.items():
+        if op.apply and op.takes:
+            params = dict(zip("ab", op.takes, strict=False))
+            entry = Block("entry", body=[Instr(name, "x", op.gives, list(params))])
+            yield from ((Function("main", params, None, {"entry": entry}), {var}) for var in "xy")
+
+
 def some_variables(rng: Random, function: Function) -> Args:
     return ({var for var in [*function.types(), "other"] if rng.random() < 0.5},)
 
@@ -39,11 +56,11 @@ def long_block(size: int) -> Args:
 
 
 # The kinds of dataflow problem. Each node of one has a number, which chooses what it does.
-SOME, EVERY, BOTH, ADVANCE, NUMBERS, TALL, ODD, FROM_NONE = KINDS = range(8)
+SOME, EVERY, BOTH, ADVANCE, NUMBERS, TALL, ODD, FROM_NONE, TABLES = KINDS = range(9)
 _LETTERS = ["", "x", "y", "z", "xy"]
 # Python orders these in no way; and some are false, some have no hash, and some are one size.
 _ODD_FACTS: list[Any] = [7, 0, None, "", "b", "a", [], [1], [0], (), {}, -1, -2]
-_ODD_FACTS += map(given.Sealed, range(3))
+_ODD_FACTS += [VARYING, UNSET, *map(given.Sealed, range(3))]
 
 
 def problem(edges: str, kind: int, order: str = "", **numbers: int) -> Args:
@@ -86,9 +103,13 @@ def as_problem(flow: Flow, kind: int, numbers: dict[Label, int], order: list[Lab
         (sets, given.WhenBoth(adds)),
         (sets, given.Advance(adds)),
         (counts, given.CountUp(amounts, 20)),
-        (counts, given.CountUp(amounts, 2_500 if len(graph) < 4 else 60)),
+        (
+            counts,
+            given.CountUp(amounts, 2_500 if [*numbers.values()] == [1] and len(graph) < 4 else 60),
+        ),
         odd,
         odd,
+        (Lattice({"i": 0, "j": 0}, given.larger_entries), given.CountEntries(amounts)),
     ][kind]
     return graph, order, lattice, transfer
 
@@ -100,6 +121,12 @@ def is_problem(graph: dict[Label, list[Label]], order: list[Label], *_: object) 
 
 def long_problem(size: int) -> Args:
     return as_problem(Flow(shapes.diamonds(size), shapes.ENTRY), SOME, {shapes.ENTRY: 1}, [])
+
+
+def backward_problem(size: int) -> Args:
+    """One fact that has to go along a chain, whose nodes are listed from the last to the first."""
+    graph = shapes.chain(size)
+    return as_problem(Flow(graph, shapes.ENTRY), SOME, {shapes.ENTRY: 1}, list(graph)[::-1])
 
 
 def lifted(value: Literal | Extreme) -> Value:
@@ -151,6 +178,12 @@ _SPECIAL: dict[str, list[Any]] = {
     "bool": [False, True],
     "float": [0.0, -0.0, math.inf, math.nan],
 }
+# Pairs that are nearly equal, have equal hashes, or give a result that is out of range.
+_CLOSE: dict[str, list[Any]] = {
+    "int": [(INT_MIN, -1), (INT_MAX, INT_MAX - 1), (INT_MIN, INT_MAX), (-1, -2), (-7, 2)],
+    "bool": [],
+    "float": [(0.1 + 0.2, 0.3), (1e308, -1e308), (5e-324, 1.0), (-math.inf, 1.0), (-1.0, -0.0)],
+}
 
 
 def every_operation() -> Iterator[Args]:
@@ -160,13 +193,16 @@ def every_operation() -> Iterator[Args]:
         pool = [*_SPECIAL[takes[0]], *Extreme]
         yield from (operation(op, *each) for each in product(pool, repeat=len(takes)))
         yield from (operation(op, *[each] * len(takes), args="rr") for each in pool)
-    yield from (operation("sub", a, b) for a in (-1, -2, INT_MIN) for b in (-1, -2, 1))
+        for a, b in _CLOSE[takes[0]]:
+            yield from (operation(op, *each) for each in permutations([a, b]))
+            yield from (operation(op, *each) for each in permutations([a, VARYING]))
     yield from (operation("id", value) for pool in _SPECIAL.values() for value in pool)
     yield from (operation(op, UNSET) for op in ("load", "alloc"))
     yield from (operation("call", 1, 2, last, args="abc") for last in (0, UNSET))
     yield from ((Instr("id", "r", type, ["a"]), {"a": Constant(1)}) for type in ("any", None))
     yield from (literal(1, "any"), (Instr("add", "r", "any", ["a", "a"]), {"a": Constant(1)}))
-    yield from (operation("undef"), operation("ptradd", UNSET, 0), literal("0", "char"))
+    yield from (operation("undef"), operation("get"), literal("0", "char"))
+    yield from (operation("ptradd", *each) for each in product(Extreme, [0, *Extreme]))
 
 
 def fewer_values(instr: Instr, values: Values) -> Iterator[Args]:

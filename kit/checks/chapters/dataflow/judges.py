@@ -1,19 +1,7 @@
 """Verdicts on chapter 2's answers, each with a witness."""
 
-from kit.checks.chapters.dataflow.definitions import (
-    Solution,
-    Transfer,
-    Values,
-    arriving,
-    covers,
-    first_mention,
-    least_cover,
-    least_fixpoint,
-    live_at_start,
-    path_to_read,
-    promised,
-    runs,
-)
+from kit.checks.chapters.dataflow import definitions
+from kit.checks.chapters.dataflow.definitions import Solution, Transfer, Values, first_mention
 from kit.checks.chapters.dataflow.given import Later
 from kit.checks.chapters.dataflow.inputs import CONSTANTS
 from kit.checks.exercise import Flaw
@@ -24,7 +12,7 @@ from kit.support.lattice import UNSET, VARYING, Constant, Lattice, Value
 
 
 def judge_live_before(found: set[Var], block: Block, live_after: set[Var]) -> Flaw | None:
-    right = live_at_start(block, live_after)
+    right = definitions.live_at_start(block, live_after)
     for var in sorted(right - found):
         first = first_mention(block, var)
         why = "it is live afterwards, and the block does not assign it"
@@ -45,7 +33,7 @@ def judge_liveness(found: dict[Label, set[Var]], function: Function) -> Flaw | N
         if label not in found:
             return Flaw("no key", f"The block `{label}` is missing.", (label,))
         for var in sorted({*function.types(), *found[label]}):
-            path = path_to_read(function, label, var)
+            path = definitions.path_to_read(function, label, var)
             claim = f"`{var}` is{'' if path else ' not'} live at the start of `{label}`"
             if path and var not in found[label]:
                 why = f"the path {' → '.join(path)} reads it before assigning it"
@@ -59,7 +47,7 @@ def judge_liveness(found: dict[Label, set[Var]], function: Function) -> Flaw | N
 def judge_solution(
     found: Solution, graph: Graph, order: list[Label], lattice: Lattice, transfer: Transfer
 ) -> Flaw | None:
-    if found == (right := least_fixpoint(graph, order, lattice, transfer)):
+    if found == (right := definitions.least_fixpoint(graph, order, lattice, transfer)):
         return None
     preds = predecessors(graph)
     for node in order:
@@ -71,7 +59,7 @@ def judge_solution(
     for node in sorted(found.keys() - right.keys()):
         return Flaw("extra key", f"`{node}` is not in `order`, so it must not be a key.", (node,))
     for node in order:
-        joined = arriving(preds, lattice, found, node)
+        joined = definitions.arriving(preds, lattice, found, node)
         if found[node] != (wanted := transfer(node, joined)):
             message = (
                 f"The equation of `{node}` does not hold: by your facts `{show(joined)}` arrives "
@@ -93,17 +81,17 @@ def _is_fact(fact: object, lattice: Lattice) -> bool:
 
 def judge_join(found: Value, a: Value, b: Value) -> Flaw | None:
     for side in a, b:
-        if not covers(found, side):
+        if not definitions.covers(found, side):
             message = f"The join of `{a}` and `{b}` cannot be `{found}`, which does not cover"
             return Flaw("covers", f"{message} `{side}`.")
-    if found != (right := least_cover(a, b)):
+    if found != (right := definitions.least_cover(a, b)):
         return Flaw("least", f"`{found}` covers `{a}` and `{b}`, but so does the lower `{right}`.")
     return None
 
 
 def judge_value(found: Value, instr: Instr, values: Values) -> Flaw | None:
     """A constant that the rules miss is right too, if no run of the instruction refutes it."""
-    right, code = promised(instr, values), f"`{instr}`"
+    right, code = definitions.promised(instr, values), f"`{instr}`"
     if found == right or repr(found) == repr(right):  # a NaN's bits depend on how it was computed
         return None
     if instr.op == "id":
@@ -116,7 +104,7 @@ def judge_value(found: Value, instr: Instr, values: Values) -> Flaw | None:
         return Flaw("unset", f"`{unset}` has no value yet, so {code} gives `UNSET`, not `{found}`.")
     if found is VARYING:
         return Flaw("imprecise", f"{code} gives `{right}` whenever it runs, not `VARYING`.")
-    for args, result in runs(instr, values):
+    for args, result in definitions.runs(instr, values):
         if result != found:
             outcome = f"gives {spell(result.value)}" if isinstance(result, Constant) else "fails"
             rule = "value" if result else "fails"
@@ -134,7 +122,6 @@ def judge_constants(answer: dict[Var, Value]) -> Flaw | None:
         if var not in answer:
             return Flaw("no key", f"The value of `{var}` is missing.")
         if answer[var] != value:
-            return Flaw(
-                var, f"The analysis does not find `{answer[var]}` for `{var}`. {hint}", (var,)
-            )
+            message = f"The analysis does not find `{answer[var]}` for `{var}`. {hint}"
+            return Flaw(var, message, (var,))
     return None

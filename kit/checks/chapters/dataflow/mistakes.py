@@ -1,42 +1,40 @@
 """The known mistakes of chapter 2. Each function is a sign, and its docstring the advice."""
 
 from collections.abc import Iterable
+from functools import partial
 from itertools import chain
 from typing import Any
 
-from kit.checks.chapters.dataflow.definitions import (
-    arriving,
-    least_fixpoint,
-    live_at_start,
-    promised,
-)
+from kit.checks.chapters.dataflow import definitions, inputs
+from kit.checks.chapters.dataflow.definitions import arriving, least_fixpoint
 from kit.checks.chapters.dataflow.given import CountUp, Later, union
-from kit.checks.chapters.dataflow.inputs import (
-    EVERY,
-    NUMBERS,
-    SOME,
-    TALL,
-    block,
-    literal,
-    operation,
-    pairs,
-    problem,
-)
+from kit.checks.chapters.dataflow.inputs import NUMBERS, SOME, block, operation, pairs, problem
 from kit.checks.exercise import Failure, mistake
 from kit.ir import Block, Instr, predecessors
 from kit.ir.ops import INT_MAX, INT_MIN
 from kit.support.lattice import UNSET, VARYING, Constant, Lattice
 
+USED_AFTER = block("x: int = id a; print x;")
+USUAL = block("a: int = add a b; x: int = id a; print x; br p .l .r;", "xq")
+TWICE = block("x: int = id a; print x; x: int = id a; print b; b: int = id a; print b;")
+CHAIN, LOOP = problem("abc", SOME, a=1, b=2), problem("abcb", SOME, a=1, c=2)
+DIAMOND, SHRINKING = problem("abd acd", SOME, b=1, c=2), problem("abd acd", inputs.EVERY, b=5)
+TWO_SOURCES, CLIMB = problem("ab cb", SOME, "abc", a=1, c=2), problem("abcb", inputs.TALL, c=1)
+COUNT = problem("abb", NUMBERS, b=1)
+SUMS, UNKNOWN = [operation("add", 2, 3)], [operation("add", VARYING, 2)]
+
+LATTICE, STOPS = "A lattice of constants", "Why it stops, and why it is right"
+FOLDING = "Folding as the machine would"
+in_live = partial(mistake, "live_before", section="Liveness", passes=[USED_AFTER])
+in_solver = partial(mistake, "solve", section="The worklist algorithm", passes=[CHAIN])
+in_join = partial(mistake, "join", section=LATTICE)
+in_folder = partial(mistake, "evaluate", section=FOLDING, passes=[operation("div", 7, 2)])
+
 
 def _as_if(failure: Failure, instrs: Iterable[Instr]) -> object:
     """Whether the result is right for this other sequence of instructions."""
-    return failure.output == live_at_start(Block("", body=list(instrs)), failure.args[1])
-
-
-def _merges(failure: Failure, same_type: bool) -> bool:
-    a, b = failure.args
-    alike: bool = a.value == b.value and failure.output in (a, b)
-    return alike and (type(a.value) is type(b.value)) == same_type
+    live_after = failure.args[1]
+    return failure.output == definitions.live_at_start(Block("", body=list(instrs)), live_after)
 
 
 def _operands(failure: Failure) -> list[Any]:
@@ -44,24 +42,14 @@ def _operands(failure: Failure) -> list[Any]:
     return [values[var].value if isinstance(values[var], Constant) else None for var in instr.args]
 
 
-@mistake(
-    "live_before",
-    "the block walked forwards",
-    "Liveness",
-    fails=[block("x: int = id a; print x;")],
-    passes=[block("x: int = id a;", "x")],
-)
+@in_live("the block walked forwards", fails=[USED_AFTER], passes=[block("x: int = id a;", "x")])
 def forwards(failure: Failure) -> object:
     """Liveness is about what comes later, so it is known first at the end of the block."""
     return _as_if(failure, reversed(failure.args[0].instrs))
 
 
-@mistake(
-    "live_before",
-    "the destination removed after the arguments are added",
-    "Liveness",
-    fails=[block("a: int = add a b;")],
-    passes=[block("x: int = add a b; print x;")],
+@in_live(
+    "the destination removed after the arguments are added", fails=[block("a: int = add a b;")]
 )
 def removed_last(failure: Failure) -> object:
     """An instruction may read the very variable that it assigns. Which happens first?"""
@@ -70,45 +58,29 @@ def removed_last(failure: Failure) -> object:
     return _as_if(failure, chain(*halves))
 
 
-@mistake("live_before", "the terminator skipped", "Liveness", passes=[block("print p;")])
+@in_live("the terminator skipped", fails=[block("br p .l .r;")], passes=[block("print p;")])
 def terminator_skipped(failure: Failure) -> object:
     """A `br` or a `ret` reads variables too, and is not in the block's `body`."""
     return failure.args[0].terminator.args and _as_if(failure, failure.args[0].body)
 
 
-@mistake(
-    "live_before",
-    "every read counted",
-    "Liveness",
-    fails=[block("x: int = id a; print x;")],
-    passes=[block("print a; a: int = id b;")],
-)
+@in_live("every read counted", fails=[USED_AFTER], passes=[block("print a; a: int = id b;")])
 def every_read_counted(failure: Failure) -> object:
     """A read that follows an assignment in the same block needs nothing from outside it."""
     instrs = failure.args[0].instrs
     return _as_if(failure, [*(Instr("print", args=each.args) for each in instrs), *instrs])
 
 
-@mistake(
-    "live_before",
-    "one kind of instruction treated differently",
-    "Liveness",
-    passes=[block("a: int = add a b; x: int = id a; print x;", "xq")],
-)
+@in_live("one kind of instruction treated differently", passes=[USUAL, TWICE])
 def special_case(failure: Failure) -> object:
     """Your rule is right for the usual instructions. It holds for every one, whatever its opcode
     and however many arguments it has."""
     code = failure.args[0]
-    return len(code.body) <= 3 and not (code.terminator.args and _as_if(failure, code.body))
+    # A long block, or a variable that is named like a label, is another matter.
+    return len(code.body) < 100 and not {*code.successors} & {*failure.flaw.marked}
 
 
-@mistake(
-    "solve",
-    "each node visited once",
-    "Why once is not enough",
-    fails=[problem("abcb", SOME, c=1)],
-    passes=[problem("abc", SOME, b=1)],
-)
+@in_solver("each node visited once", section="Why once is not enough", fails=[LOOP])
 def one_sweep(failure: Failure) -> object:
     """When a node's fact grows, what was worked out from the old fact is out of date."""
     graph, order, lattice, transfer = failure.args
@@ -118,13 +90,7 @@ def one_sweep(failure: Failure) -> object:
     return failure.output == facts
 
 
-@mistake(
-    "solve",
-    "a worklist that starts with one node",
-    "The worklist algorithm",
-    fails=[problem("ab cb", SOME, "abc", a=1, c=2)],
-    passes=[problem("abcb", SOME, a=1, c=2)],
-)
+@in_solver("a worklist that starts with one node", fails=[TWO_SOURCES], passes=[LOOP])
 def first_node_only(failure: Failure) -> object:
     """A node can have something to add even though nothing new has arrived at it."""
     graph, order, lattice, _ = failure.args
@@ -132,13 +98,7 @@ def first_node_only(failure: Failure) -> object:
     return wrong != order[0] and failure.output.get(wrong, lattice.bottom) == lattice.bottom
 
 
-@mistake(
-    "solve",
-    "larger sets taken for higher facts",
-    "The worklist algorithm",
-    fails=[problem("abd acd", EVERY, b=5)],
-    passes=[problem("abd acd", SOME, b=1, c=2)],
-)
+@in_solver("larger sets taken for higher facts", fails=[SHRINKING], passes=[DIAMOND])
 def always_union(failure: Failure) -> object:
     """The solver knows nothing about its facts, so it cannot use `|` to join them or `>` to compare
     them. In this problem, smaller sets are the higher ones."""
@@ -150,13 +110,7 @@ def always_union(failure: Failure) -> object:
     )
 
 
-@mistake(
-    "solve",
-    "one predecessor heard at a join point",
-    "The worklist algorithm",
-    fails=[problem("abd acd", SOME, b=1, c=2)],
-    passes=[problem("abc", SOME, a=1)],
-)
+@in_solver("one predecessor heard at a join point", fails=[DIAMOND])
 def no_join(failure: Failure) -> object:
     """What arrives along one edge must be combined with what the others bring, not replace it."""
     # Each fact follows from a single predecessor's, and the wrong one is at a join point.
@@ -168,13 +122,13 @@ def no_join(failure: Failure) -> object:
     )
 
 
-@mistake(
-    "solve",
-    "facts taken before the transfer",
-    "The worklist algorithm",
-    fails=[problem("ab", SOME, a=1)],
-    passes=[problem("ab", SOME)],
-)
+@in_solver("an empty `order` mishandled", fails=[problem("ab", SOME, "?")], passes=[LOOP])
+def nothing_listed(failure: Failure) -> object:
+    """Only the nodes in `order` take part. If it lists none, there is nothing to solve for."""
+    return not failure.args[1]
+
+
+@in_solver("facts taken before the transfer", fails=[CHAIN], passes=[problem("ab", SOME)])
 def incoming_returned(failure: Failure) -> object:
     """The result is what arrives at each node. The contract asks for what leaves it."""
     graph, order, lattice, _ = failure.args
@@ -182,192 +136,106 @@ def incoming_returned(failure: Failure) -> object:
     return all(failure.output[node] == arriving(preds, lattice, right, node) for node in order)
 
 
-@mistake("join", "`0.0 == -0.0`", "Folding as the machine would", passes=pairs(1.0, 2.0))
-def signed_zero(failure: Failure) -> object:
-    """Python calls the two zeros equal, but a program can tell them apart."""
-    return _merges(failure, same_type=True)
-
-
-@mistake("join", "`True == 1`", "Folding as the machine would", passes=pairs(1, 2))
-def true_is_one(failure: Failure) -> object:
-    """Python calls values of different types equal, but a program prints them differently."""
-    return _merges(failure, same_type=False)
-
-
-@mistake(
-    "join",
-    "constants compared by identity",
-    "A lattice of constants",
-    fails=pairs(2**62),
-    passes=pairs(UNSET, VARYING),
-)
+@in_join("constants compared by identity", fails=pairs(2**62), passes=pairs(UNSET, VARYING))
 def identity(failure: Failure) -> object:
     """Two paths make two separate objects, even when they bring the same constant."""
     a, b = failure.args
     return a == b and isinstance(a, Constant) and failure.output is VARYING
 
 
-@mistake("join", "`UNSET` taken for `VARYING`", "A lattice of constants", passes=pairs(1, 2))
+@in_join("`UNSET` taken for `VARYING`", passes=pairs(1, 2))
 def unset_varies(failure: Failure) -> object:
     """`UNSET` says that no value has been seen yet, which is no evidence against a constant."""
     return failure.output is VARYING and any(each is UNSET for each in failure.args)
 
 
-@mistake(
-    "evaluate",
-    "Python's `//` in the folder",
-    "Folding as the machine would",
-    fails=[operation("div", -7, 2)],
-    passes=[operation("div", 7, 2)],
-)
+@in_folder("Python's `//` in the folder", fails=[operation("div", -7, 2)])
 def floor_division(failure: Failure) -> object:
     """Python rounds a quotient down, and `div` rounds it toward zero."""
     a, b = _operands(failure)
     return failure.args[0].op == "div" and failure.output == Constant(a // b) and a % b
 
 
-@mistake(
-    "evaluate",
-    "unbounded integers in the folder",
-    "Folding as the machine would",
-    passes=[operation("add", 2, 3)],
-)
+@in_folder("unbounded integers in the folder")
 def unbounded(failure: Failure) -> object:
     """Python's integers grow without limit, and the program's wrap at 64 bits."""
     return type(failure.output.value) is int and not INT_MIN <= failure.output.value <= INT_MAX
 
 
-@mistake(
-    "evaluate",
-    "the program's failure raised in the compiler",
-    "Folding as the machine would",
-    fails=[operation("div", 1, 0)],
-    passes=[operation("div", 1, 1)],
-)
+@in_folder("a trap mishandled", fails=[operation("div", 1, 0)])
 def divides_by_zero(failure: Failure) -> object:
-    """The division may never run. It is for the program to fail, if it gets there."""
-    return failure.args[0].op == "div" and failure.flaw.rule.startswith("raised")
+    """The division may never run, so it is for the program to fail, not the compiler. `compute`
+    gives `None` for a trap, and `None` is not a value."""
+    return failure.args[0].op == "div" and _operands(failure)[1] == 0 and failure.output is None
 
 
-@mistake(
-    "evaluate",
-    "a float zero taken to settle a product",
-    "Folding as the machine would",
-    passes=[operation("fmul", 2.0, VARYING)],
-)
-def float_absorbs(failure: Failure) -> object:
-    """Think of the sign of the other factor, and of infinity."""
-    return failure.args[0].op == "fmul" and 0 in _operands(failure) and failure.output.value == 0
-
-
-@mistake(
-    "evaluate",
-    "a zero or a false taken for no result",
-    "Folding as the machine would",
-    passes=[operation("sub", 3, 2), literal(1, "int")],
-)
+@in_folder("a zero or a false taken for no result", fails=[operation("sub", 2, 2)])
 def zero_is_none(failure: Failure) -> object:
     """Python's `if` treats `0`, `0.0` and `False` as it does `None`, but they are good
     constants."""
     known = failure.flaw.rule == "imprecise" and None not in _operands(failure)
-    return known and not promised(*failure.args).value
+    return known and not definitions.promised(*failure.args).value
 
 
-@mistake(
-    "evaluate",
-    "a trap folded into a constant",
-    "Folding as the machine would",
-    fails=[operation("div", 1, 0)],
-    passes=[operation("div", 1, 1)],
-)
-def trap_is_constant(failure: Failure) -> object:
-    """`compute` gives `None` when the operation would trap, and `None` is not a value."""
-    return "`result.value`" in failure.flaw.message and _operands(failure)[1] == 0
-
-
-@mistake(
-    "evaluate",
-    "`Constant`s passed to `compute`",
-    "Folding as the machine would",
-    fails=[operation("add", 2, 3)],
-    passes=[operation("id", 2)],
-)
+@in_folder("`Constant`s passed to `compute`", fails=SUMS, passes=[operation("id", 2)])
 def still_wrapped(failure: Failure) -> object:
     """It works on plain Python values, such as the one inside each `Constant`."""
     return failure.flaw.rule == "raised KeyError" and repr(Constant) in failure.flaw.message
 
 
-@mistake(
-    "evaluate",
-    "an `UNSET` argument that does not come first",
-    "A lattice of constants",
-    passes=[operation("add", VARYING, 2)],
-)
+@in_folder("an `UNSET` argument that does not come first", section=LATTICE, passes=UNKNOWN)
 def unset_overruled(failure: Failure) -> object:
     """`UNSET` says that no value has been seen yet. Until one is, nothing can be said of the
     result, whatever the opcode and the other argument. The order of the rules matters."""
     return failure.flaw.rule == "unset"
 
 
-@mistake(
-    "evaluate",
-    "a law of algebra that the machine breaks",
-    "Folding as the machine would",
-    passes=[operation("add", VARYING, 2)],
-)
+@in_folder("a law of algebra that the machine breaks", passes=UNKNOWN)
 def false_law(failure: Failure) -> object:
     """A constant has to be right for every value that a `VARYING` argument may have, among them
-    zero, infinity and NaN."""
-    unknown = None in _operands(failure) and failure.args[0].op != "fmul"
-    return (
-        failure.flaw.rule in ("value", "fails") and unknown and isinstance(failure.output, Constant)
-    )
+    zero, the ends of the range, a negative number, infinity and NaN."""
+    claimed = failure.flaw.rule in ("value", "fails") and isinstance(failure.output, Constant)
+    return claimed and None in _operands(failure)
 
 
-@mistake(
-    "join",
-    "constants compared through something else",
-    "A lattice of constants",
-    passes=pairs(3, 4, UNSET) + pairs(0.0, -0.0) + pairs(1, True),
-)
+@in_folder("float arithmetic that is not the machine's", passes=[operation("fsub", 2.5, 1.0)])
+def other_floats(failure: Failure) -> object:
+    """Floats have two zeros, two infinities and NaN. A shortcut, a rewritten formula or a table of
+    earlier results can each be right for ordinary numbers and wrong for those."""
+    operands = _operands(failure)
+    return failure.flaw.rule == "value" and {*map(type, operands)} == {float}
+
+
+@in_folder("an opcode that escapes rule 2", section=LATTICE)
+def not_opaque(failure: Failure) -> object:
+    """Rule 2 covers every opcode that has no `apply`, whatever its arguments are, even if it has
+    none."""
+    return failure.flaw.rule == "opaque"
+
+
+@in_join("constants compared through something else", passes=pairs(3, 4, 2**62, UNSET))
 def by_proxy(failure: Failure) -> object:
     """A constant's text, its hash and its bare value can each say that two are the same when they
-    are not, or the other way round. `==` on the `Constant`s themselves is exact."""
+    are not, or the other way round: Python calls `0.0` and `-0.0` equal, and `True` and `1`, but
+    not NaN and itself. `==` on the `Constant`s themselves is exact."""
     return all(isinstance(each, Constant) for each in failure.args)
 
 
-@mistake(
-    "solve",
-    "an assumption about what facts are like",
-    "The worklist algorithm",
-    passes=[problem("abcb", SOME, a=1, c=2), problem("abb", NUMBERS, b=1)],
-)
+@in_solver("an assumption about what facts are like", passes=[LOOP, COUNT])
 def facts_inspected(failure: Failure) -> object:
-    """Your solver is right on sets and numbers. But a fact may be any value: `None`, false, with no
-    hash, no size and no order. Use only `lattice.bottom`, `lattice.join` and `==`."""
-    return isinstance(failure.args[2].join, Later)
+    """Your solver is right on sets and numbers. But a fact may be any value: `None`, false, a
+    table, with no hash, size or order. Use only `lattice.bottom`, `lattice.join` and `==`."""
+    return isinstance(failure.args[2].join, Later) or isinstance(failure.args[2].bottom, dict)
 
 
-@mistake(
-    "solve",
-    "a limit on the number of visits",
-    "Why it stops, and why it is right",
-    fails=[problem("abcb", TALL, c=1)],
-    passes=[problem("abcb", SOME, a=1, c=2), problem("ab", TALL, a=1)],
-)
+@in_solver("a limit on the number of visits", section=STOPS, fails=[CLIMB], passes=[LOOP, COUNT])
 def capped(failure: Failure) -> object:
     """The facts were still rising when your solver stopped. How many visits it takes depends on
     the height of the lattice, which the solver cannot know."""
-    transfer = failure.args[3]
-    return isinstance(transfer, CountUp) and max(failure.output.values()) < transfer.limit
+    return isinstance(failure.args[3], CountUp) and failure.flaw.rule == "equation"
 
 
-@mistake(
-    "evaluate",
-    "a known result not folded",
-    "Folding as the machine would",
-    passes=[operation("add", 2, 3), operation("sub", 2, 2), operation("not", True)],
-)
+@in_folder("a known result not folded", passes=[*SUMS, operation("sub", 2, 2)])
 def not_folded(failure: Failure) -> object:
     """All the arguments are constants and the interpreter does not trap on them, so the result is a
     constant, however unusual. `compute` gives `None` only for a trap."""

@@ -74,6 +74,7 @@ DOMINANCE_FRONTIERS = Implement(
     expected=lambda graph, entry, idom: definitions.frontiers(graph, entry),
     gate=Criterion("one join", 0, inputs.ONE_JOIN),
     criteria=_by_shape(2, 2, 1, 1),
+    traps=inputs.TANGLES[:16],
     growth=(Growth(DIAMONDS, "Computing frontiers", inputs.diamonds, 1_024),),
 )
 
@@ -102,7 +103,8 @@ ITERATED_FRONTIER = Implement(
         Criterion("nested joins", 2, [("abcdefg ce bf ag", {"d"}), ("ab", set())], "acyclic"),
         Criterion("loops", 2, [("abcb bd", {"b", "c"}), ("abceb bde", {"d"})], "irreducible"),
     ),
-    traps=[(inputs.IRREDUCIBLE[-1], {end}) for end in "bh"],  # a round for nearly every node
+    # The last two take a round for nearly every node.
+    traps=[*inputs.STARTS, *((inputs.IRREDUCIBLE[-1], {end}) for end in "bh")],
     growth=(Growth("deeply nested joins", "Iterated frontiers", inputs.nested_joins, 4_096),),
     picture=_draw_starts,
 )

@@ -1,5 +1,6 @@
 """The graphs that chapter 3's answers are tried on, and the arguments that are made from them."""
 
+from itertools import combinations
 from random import Random
 
 from kit.checks.chapters.dominance.definitions import closest_dominators, frontiers
@@ -21,6 +22,13 @@ TANGLES = [
     "ab af bc cd de ec ef fd",
     "ab af bc cd de ef ec fd",
     *(random_graph(Random(seed), "irreducible", most=16) for seed in range(40)),
+]
+# Every choice of starting nodes, where frontiers form a chain, a cycle, and loops within loops.
+STARTS = [
+    (edges, set(nodes))
+    for edges in ("abcde bd ae", "abcdcb ad", "abccdbe ae")
+    for size in range(5)
+    for nodes in combinations("abcd", size)
 ]
 UNREACHABLE = ["abc xc", "abc xyxb", "abcd ac xd xb", "ab x"]
 

@@ -1,13 +1,9 @@
 """Verdicts on chapter 3's answers, each with a witness from the graph."""
 
 from collections.abc import Collection
+from itertools import pairwise
 
-from kit.checks.chapters.dominance.definitions import (
-    closest_dominators,
-    closure,
-    dominated,
-    frontiers,
-)
+from kit.checks.chapters.dominance import definitions
 from kit.checks.exercise import Flaw, listed
 from kit.ir import Graph, Label, find_path
 
@@ -15,9 +11,9 @@ Frontiers = dict[Label, set[Label]]
 
 
 def judge_idom(idom: dict[Label, Label], graph: Graph, entry: Label) -> Flaw | None:
-    if idom == (right := closest_dominators(graph, entry)):
+    if idom == (right := definitions.closest_dominators(graph, entry)):
         return None
-    below = dominated(graph, entry)
+    below = definitions.dominated(graph, entry)
     if entry in idom:
         return Flaw("entry", f"The entry `{entry}` has no immediate dominator: leave it out.")
     if flaw := _judge_keys(idom, right):
@@ -27,9 +23,9 @@ def judge_idom(idom: dict[Label, Label], graph: Graph, entry: Label) -> Flaw | N
         if claimed == node:
             return Flaw("strict", f"`{node}` cannot be its own immediate dominator.", (node,))
         if node not in below.get(claimed, ()):
-            path, edges = _detour(graph, entry, node, claimed)
-            message = f"`{claimed}` does not dominate `{node}`: {path} avoids it."
-            return Flaw("dominates", message, (node, *edges))
+            path = find_path(graph, entry, node, claimed)
+            message = f"`{claimed}` does not dominate `{node}`: {' → '.join(path)} avoids it."
+            return Flaw("dominates", message, (node, *pairwise(path)))
     for node in right:
         if idom[node] != right[node]:
             message = f"`{idom[node]}` dominates `{node}`, but is not its closest strict dominator"
@@ -50,9 +46,9 @@ def judge_tree(tree: Graph, idom: dict[Label, Label], entry: Label) -> Flaw | No
 
 
 def judge_frontiers(found: Frontiers, graph: Graph, entry: Label, idom: object) -> Flaw | None:
-    if found == (right := frontiers(graph, entry)):
+    if found == (right := definitions.frontiers(graph, entry)):
         return None
-    below = dominated(graph, entry)
+    below = definitions.dominated(graph, entry)
     if flaw := _judge_keys(found, right):
         return flaw
     for node in right:
@@ -74,14 +70,12 @@ def judge_frontiers(found: Frontiers, graph: Graph, entry: Label, idom: object) 
 
 
 def judge_iterated(found: set[Label], frontier: Frontiers, nodes: set[Label]) -> Flaw | None:
-    right = closure(frontier, nodes)
+    right = definitions.closure(frontier, nodes)
     for source in sorted(nodes) + sorted(found & right):
         for member in sorted(frontier[source] - found):
             role = "one of the given nodes" if source in nodes else "in your result"
-            message = (
-                f"`{member}` is missing: it is in the frontier of `{source}`, which is {role}."
-            )
-            return Flaw("missing", message, (member,))
+            why = f"it is in the frontier of `{source}`, which is {role}"
+            return Flaw("missing", f"`{member}` is missing: {why}.", (member,))
     for member in sorted(found - right):
         message = f"`{member}` does not belong: no chain of frontiers leads to it from"
         return Flaw("extra", f"{message} {listed(nodes)}.", (member,))
@@ -95,18 +89,10 @@ def _naming(node: Label, subject: Label) -> str:
 def _judge_keys(found: Collection[Label], right: Collection[Label]) -> Flaw | None:
     for node in right:
         if node not in found:
-            return Flaw(
-                "no key", f"`{node}` is reachable, but is not a key of the result.", (node,)
-            )
+            message = f"`{node}` is reachable, but is not a key of the result."
+            return Flaw("no key", message, (node,))
     for node in found:
         if node not in right:
             message = f"`{node}` is not a node that the entry reaches, so it must not be a key."
             return Flaw("extra key", message, (node,))
     return None
-
-
-def _detour(
-    graph: Graph, entry: Label, node: Label, avoid: Label
-) -> tuple[str, list[tuple[Label, Label]]]:
-    path = find_path(graph, entry, node, avoid)
-    return " → ".join(path), list(zip(path, path[1:], strict=False))

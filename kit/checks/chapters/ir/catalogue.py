@@ -1,7 +1,5 @@
 """Model-written answers to chapter 1: right ones unlike the reference, and wrong ones."""
 
-from itertools import count
-
 from kit.checks.catalogue import Answer
 from kit.checks.chapters.ir import mistakes
 from kit.checks.diagnosis import COLLISION
@@ -22,25 +20,6 @@ def by_edges(graph: Graph) -> Graph:
     return preds
 
 
-def by_comprehension(graph: Graph) -> Graph:
-    return {b: sorted((a for a in graph if b in graph[a]), reverse=True) for b in sorted(graph)}
-
-
-def by_recursion(graph: Graph, entry: Label) -> list[Label]:
-    order: list[Label] = []
-    seen = set()
-
-    def visit(node: Label) -> None:
-        seen.add(node)
-        for successor in sorted(graph[node], reverse=True):
-            if successor not in seen:
-                visit(successor)
-        order.append(node)
-
-    visit(entry)
-    return order[::-1]
-
-
 def with_exit_markers(graph: Graph, entry: Label) -> list[Label]:
     order, seen, stack = [], set(), [(entry, False)]
     while stack:
@@ -49,30 +28,8 @@ def with_exit_markers(graph: Graph, entry: Label) -> list[Label]:
             order.append(node)
         elif node not in seen:
             seen.add(node)
-            stack += [(node, True), *((successor, False) for successor in graph[node])]
+            stack += [(node, True), *((new, False) for new in graph[node])]
     return order[::-1]
-
-
-def marking_on_push(graph: Graph, entry: Label) -> list[Label]:
-    order, seen, stack = [], {entry}, [(entry, False)]
-    while stack:
-        node, leaving = stack.pop()
-        if leaving:
-            order.append(node)
-        else:
-            stack += [(node, True), *((new, False) for new in graph[node] if new not in seen)]
-            seen.update(graph[node])
-    return order[::-1]
-
-
-def on_arrival(graph: Graph, entry: Label) -> list[Label]:
-    order, stack = [], [entry]
-    while stack:
-        node = stack.pop()
-        if node not in order:
-            order.append(node)
-            stack += reversed(graph[node])
-    return order
 
 
 def with_a_queue(graph: Graph, entry: Label) -> list[Label]:
@@ -80,24 +37,6 @@ def with_a_queue(graph: Graph, entry: Label) -> list[Label]:
     for node in order:
         order += [successor for successor in graph[node] if successor not in order]
     return order
-
-
-def from_the_end(listing: list[Label | Instr]) -> dict[Label, Block]:
-    fresh = (f"b{i}" for i in count() if f"b{i}" not in listing)
-    blocks: list[Block] = []
-    body: list[Instr] = []
-    ending, is_open = Instr("ret"), False
-    for item in reversed([next(fresh), *listing]):
-        if isinstance(item, str):
-            blocks.append(Block(item, body=body, terminator=ending))
-            body, ending, is_open = [], Instr("jmp", labels=[item]), False
-        elif item.op in TERMINATORS:
-            if is_open:
-                blocks.append(Block(next(fresh), body=body, terminator=ending))
-            body, ending, is_open = [], item, True
-        else:
-            body, is_open = [item, *body], True
-    return {block.label: block for block in reversed(blocks)}
 
 
 def from_the_start(listing: list[Label | Instr]) -> dict[Label, Block]:
@@ -121,9 +60,11 @@ def from_the_start(listing: list[Label | Instr]) -> dict[Label, Block]:
 
 DIVIDE = Answer("divide", by_correction)
 EDGES = Answer("predecessors", by_edges)
-WALK = Answer("reverse_postorder", by_recursion)
+WALK = Answer("reverse_postorder", with_exit_markers)
 BLOCKS = Answer("form_blocks", from_the_start)
 _CORRECTED = "quotient + 1 if remainder and quotient < 0 else quotient"
+_NOT_EMPTY = "{node: preds[node] for node in graph if preds[node]}"
+_SEEN_IN_ORDER = {"set()": "[]", "seen.add": "seen.append"}
 _NO_FRONT = {"in blocks}": "in blocks[bool(listing) and isinstance(listing[0], str) :]}"}
 _FULL = "in blocks if block.body or block.terminator in listing or block.label not in listing}"
 
@@ -131,37 +72,29 @@ ANSWERS = [
     DIVIDE,
     DIVIDE.but(mistakes.rounds_down, {_CORRECTED: "quotient"}),
     DIVIDE.but(mistakes.through_floats, {_CORRECTED: "int(a / b)"}),
-    DIVIDE.but(mistakes.no_wrap, {"return wrap(": "return ("}),
+    DIVIDE.but(mistakes.at_the_ends, {"return wrap(": "return ("}),
     DIVIDE.but(mistakes.unsigned, {"else quotient)": "else quotient) % 2**64"}),
     DIVIDE.but(mistakes.exact_corrected, {"remainder and ": ""}),
     EDGES,
-    EDGES.but(
-        mistakes.sources_omitted, {"return preds": "return {n: p for n, p in preds.items() if p}"}
-    ),
+    EDGES.but(mistakes.sources_omitted, {"return preds": "return " + _NOT_EMPTY}),
     EDGES.but(mistakes.one_kept, {".append(node)": " = [node]"}),
     EDGES.but(mistakes.shared_list, {"{node: [] for node in graph}": "dict.fromkeys(graph, [])"}),
-    Answer("predecessors", by_comprehension, slow=True),
+    EDGES.but(None, {"graph[node]:": "[n for n in graph if n in graph[node]]:"}, slow=True),
     WALK,
-    WALK.but(None, {"set()": "[]", "seen.add": "seen.append"}, slow=True),
+    WALK.but(None, _SEEN_IN_ORDER, slow=True),
     WALK.but(mistakes.not_reversed, {"order[::-1]": "order"}),
     WALK.but(mistakes.unreachable_listed, {"[::-1]": "[::-1] + list(graph.keys() - seen)"}),
-    WALK.but(
-        mistakes.entered_twice,
-        {"sorted(graph[node], ": "sorted(set(graph[node]) - seen, ", "successor not in seen": "1"},
-    ),
-    Answer("reverse_postorder", with_exit_markers),
-    Answer("reverse_postorder", on_arrival, mistakes.preorder),
+    WALK.but(mistakes.entered_twice, {"elif node not in seen": "elif (node, True) not in stack"}),
+    WALK.but(mistakes.preorder, {"return order[::-1]": "return seen"} | _SEEN_IN_ORDER),
+    WALK.but(mistakes.marked_early, {"graph[node])": "graph[node] if (new, False) not in stack)"}),
     Answer("reverse_postorder", with_a_queue, mistakes.breadth_first),
-    Answer("reverse_postorder", marking_on_push, mistakes.marked_early),
     BLOCKS,
-    BLOCKS.but(
-        mistakes.no_fall_through,
-        {"if not ended:": "if blocks[-1].label not in listing and not ended:"},
-    ),
+    BLOCKS.but(mistakes.no_fall_through, {"if not ended:": "if len(blocks) == 1 and not ended:"}),
     BLOCKS.but(mistakes.terminator_replaced, {"if not ended:": "if True:"}),
     BLOCKS.but(mistakes.empty_dropped, {"in blocks}": _FULL}),
     BLOCKS.but(mistakes.dead_dropped, {'blocks.append(Block(names.fresh("dead")))': "continue"}),
     BLOCKS.but(mistakes.entry_targeted, _NO_FRONT),
     BLOCKS.but(COLLISION, {"(item for item in listing if isinstance(item, str))": "()"}),
-    Answer("form_blocks", from_the_end, slow=True),
+    BLOCKS.but(mistakes.altered, {"else:": 'elif item.op != "nop":'}),
+    BLOCKS.but(None, {"Block(item)": "Block(listing[listing.index(item)])"}, slow=True),
 ]

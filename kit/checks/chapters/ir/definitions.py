@@ -1,11 +1,11 @@
-"""Division, basic blocks and reachability, straight from their definitions."""
+"""Division, basic blocks and predecessors, straight from their definitions."""
 
 from fractions import Fraction
 from math import trunc
 from typing import NamedTuple
 
 from kit.checks.subjects.listings import Listing, is_terminator
-from kit.ir import Graph, Instr, Label, find_path
+from kit.ir import Graph, Instr, Label
 
 
 class Piece(NamedTuple):
@@ -25,11 +25,9 @@ def quotient(a: int, b: int) -> int:
 
 def pieces(listing: Listing) -> list[Piece]:
     """The listing, cut before each label and after each terminator."""
-    starts = [0] + [
-        i
-        for i in range(1, len(listing))
-        if isinstance(listing[i], str) or is_terminator(listing[i - 1])
-    ]
+    cuts = (i for i, item in enumerate(listing) if i and isinstance(item, str))
+    ends = (i for i, item in enumerate(listing[:-1], 1) if is_terminator(item))
+    starts = sorted({0, *cuts, *ends})
     found = []
     for start, end in zip(starts, [*starts[1:], len(listing)], strict=True):
         label = next((item for item in listing[start:end] if isinstance(item, str)), None)
@@ -45,8 +43,3 @@ def pieces(listing: Listing) -> list[Piece]:
 def sources(graph: Graph) -> Graph:
     """For each node, every node that lists it as a successor."""
     return {node: [other for other in graph if node in graph[other]] for node in graph}
-
-
-def reachable(graph: Graph, entry: Label) -> set[Label]:
-    """The nodes at the end of some path from the entry."""
-    return {node for node in graph if find_path(graph, entry, node)}

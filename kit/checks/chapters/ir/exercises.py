@@ -6,7 +6,6 @@ from kit import draw
 from kit.checks.chapters.ir import definitions, inputs, judges, mistakes
 from kit.checks.chapters.ir.inputs import operands
 from kit.checks.exercise import Criterion, Failure, Growth, Implement, Question, with_mistakes
-from kit.checks.subjects import shapes
 from kit.checks.subjects.graphs import ANY_GRAPHS
 from kit.checks.subjects.listings import LISTINGS
 from kit.checks.subjects.subject import Values
@@ -14,6 +13,7 @@ from kit.ir import Function, Graph, Label
 from kit.ir.ops import INT_MAX, INT_MIN
 
 _ENDS = [(a, b) for a in (INT_MIN, INT_MAX) for b in (-1, 1, 2, a)]
+_ANY_SHAPE = "irreducible unreachable"
 
 DIVIDE = Implement(
     "divide",
@@ -30,7 +30,7 @@ DIVIDE = Implement(
         Criterion("large operands", 1, [(2**53 + 1, 1), (INT_MAX, 1)], operands(63, 1)),
         Criterion("the ends of the range", 1, _ENDS, operands(63, 1, -1)),
     ),
-    traps=inputs.EDGE_OPERANDS,
+    traps=[*inputs.EDGE_OPERANDS, *inputs.NEAR_MULTIPLES],
 )
 
 PREDECESSORS = Implement(
@@ -45,18 +45,9 @@ PREDECESSORS = Implement(
     gate=Criterion("chains", 0, ["abc", "ab", "a"]),
     criteria=(
         Criterion("branches and joins", 2, ["abd acd", "abc ac"], "acyclic"),
-        Criterion(
-            "cycles and unreachable nodes", 1, ["abb", "aba", "ab xb y"], "irreducible unreachable"
-        ),
+        Criterion("cycles and unreachable nodes", 1, ["abb", "aba", "ab xb y"], _ANY_SHAPE),
     ),
-    growth=(
-        Growth(
-            "many edges to one node",
-            "The control-flow graph",
-            lambda n: (shapes.one_exit(n),),
-            4_096,
-        ),
-    ),
+    growth=(Growth("many edges to one node", "The control-flow graph", inputs.funnel, 4_096),),
 )
 
 
@@ -80,11 +71,7 @@ REVERSE_POSTORDER = Implement(
         Criterion("cycles", 2, ["abb", "abcb bd", "abca", "abcb ac", "aa"], "irreducible"),
         Criterion("unreachable nodes", 1, ["ab xb", "ab xyx"], "loops unreachable"),
     ),
-    growth=(
-        Growth(
-            "a tree of branches", "Why it works", lambda n: (shapes.tree(n), shapes.ENTRY), 4_096
-        ),
-    ),
+    growth=(Growth("a tree of branches", "Why it works", inputs.tree, 4_096),),
     picture=_draw_order,
 )
 
@@ -113,14 +100,7 @@ FORM_BLOCKS = Implement(
         Criterion("a loop at the start", 1, ["a: 1 >a", "a: 1 c: >d,a d: ret", "a: >a,c c:"]),
         Criterion("new labels", 1, [inputs.EVERY_INVENTED, "entry: >entry"], "awkward"),
     ),
-    growth=(
-        Growth(
-            "a listing of many blocks",
-            "Basic blocks",
-            lambda n: (LISTINGS.families[0].make(n),),
-            1_024,
-        ),
-    ),
+    growth=(Growth("a listing of many blocks", "Basic blocks", inputs.many_blocks, 1_024),),
     picture=_draw_blocks,
 )
 

@@ -6,13 +6,20 @@ from random import Random
 
 from kit.checks.chapters.ir.definitions import quotient
 from kit.checks.exercise import Args
-from kit.checks.subjects.listings import INVENTED
+from kit.checks.subjects import shapes
+from kit.checks.subjects.listings import INVENTED, LISTINGS
 from kit.ir.ops import INT_MAX, INT_MIN
 
 # Round zero, round the last integer that a float holds exactly, and at the ends of the range.
-_EDGES = [1, 2, 3, 2**32, 2**53 + 1, 2**54 - 1, 2**62, INT_MAX]
-EDGE_OPERANDS = list(product([0, INT_MIN, *_EDGES, *(-n for n in _EDGES)], [INT_MIN, -3, -1, 1, 2]))
-EDGE_OPERANDS += [(a, b) for n in _EDGES[1:] for a in (n - 1, 1 - n, -n) for b in (n, -n, n - 1)]
+_EDGES = [1, 2, 3, 2**31, 2**32, 2**53, 2**53 + 1, 2**54 - 1, 2**62, INT_MAX - 1, INT_MAX]
+_SIGNED = [0, INT_MIN, *_EDGES, *(-n for n in _EDGES)]
+EDGE_OPERANDS = list(product(_SIGNED, _SIGNED[1:]))
+# Just short of a whole quotient, exactly one, and just past it.
+NEAR_MULTIPLES = [
+    (sign * (times * n + rest), b)
+    for n, times, rest, sign in product([3, 2**26 + 1, 2**60 + 1], [1, 7], [-1, 0, 1], [1, -1])
+    for b in (n, -n)
+]
 
 # The first tells the usual wrong orders apart, whichever way round successors are taken.
 JOINS = "abf ac ad aeg bd ec", "abd acd", "abc ac", "ac abc", "abd ace"
@@ -33,6 +40,18 @@ def smaller_operands(a: int, b: int) -> Iterator[Args]:
         yield a, quotient(b, divisor)
     yield abs(a), b
     yield a, abs(b)
+
+
+def funnel(size: int) -> Args:
+    return (shapes.one_exit(size),)
+
+
+def tree(size: int) -> Args:
+    return shapes.tree(size), shapes.ENTRY
+
+
+def many_blocks(size: int) -> Args:
+    return (LISTINGS.families[0].make(size),)
 
 
 ARITHMETIC_PUZZLE = """\

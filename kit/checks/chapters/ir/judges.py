@@ -1,14 +1,6 @@
 """Verdicts on chapter 1's answers, each with a witness from the input."""
 
-from fractions import Fraction
-
-from kit.checks.chapters.ir.definitions import (
-    Piece,
-    pieces,
-    quotient,
-    reachable,
-    sources,
-)
+from kit.checks.chapters.ir.definitions import Piece, pieces, quotient, sources
 from kit.checks.chapters.ir.inputs import ARITHMETIC, GRAPH
 from kit.checks.exercise import Flaw, listed
 from kit.checks.subjects.listings import Listing, is_terminator
@@ -25,7 +17,7 @@ def judge_quotient(found: int, a: int, b: int) -> Flaw | None:
     if not INT_MIN <= found <= INT_MAX:
         why = "an `int` lies between −2⁶³ and 2⁶³ − 1"
         return Flaw("range", f"{a} divided by {b} cannot be {found}: {why}.")
-    how = "" if Fraction(a, b).denominator == 1 else ", rounded toward zero,"
+    how = ", rounded toward zero," if a % b else ""
     return Flaw("quotient", f"{a} divided by {b}{how} is {right}, not {found}.")
 
 
@@ -48,7 +40,7 @@ def judge_predecessors(found: Graph, graph: Graph) -> Flaw | None:
 
 def judge_order(order: list[Label], graph: Graph, entry: Label) -> Flaw | None:
     """Whether any depth-first walk, with any choice of successors, has this reverse postorder."""
-    nodes = reachable(graph, entry)
+    nodes = {node for node in graph if find_path(graph, entry, node)}
     for node in sorted(nodes - set(order)):
         path = " → ".join(find_path(graph, entry, node))
         return Flaw("missing", f"`{node}` is missing, though the path {path} reaches it.", (node,))
@@ -60,15 +52,12 @@ def judge_order(order: list[Label], graph: Graph, entry: Label) -> Flaw | None:
     if order[0] != entry:
         message = f"A walk leaves the entry `{entry}` last, so it comes first, not `{order[0]}`."
         return Flaw("first", message, (entry,))
-    for source, target in _retreating(order, graph):
+    retreating = [(a, b) for i, a in enumerate(order) for b in graph[a] if b in order[:i]]
+    for source, target in retreating:
         if not find_path(graph, target, source):
             message = f"`{source}` must come before `{target}`: the edge {source} → {target}"
             return Flaw("order", f"{message} is on no cycle.", ((source, target),))
     return _judge_walk(order, graph)
-
-
-def _retreating(order: list[Label], graph: Graph) -> list[tuple[Label, Label]]:
-    return [(a, b) for i, a in enumerate(order) for b in graph[a] if b in order[:i]]
 
 
 def _judge_walk(order: list[Label], graph: Graph) -> Flaw | None:
