@@ -212,7 +212,7 @@ class Graphs(Subject[Flow]):
         # Names that spell the same when joined, sorted or tidied.
         _joined("a ab a.b a_b a-b a,b a>b", "c bc b.c b_c b-c b,c b>c"),
         _side_by_side("a", "am", "a.m", "a_m", "a m", "a:m"),
-        _side_by_side("b1", "b01", "B1", "b1 ", "b.1", "1"),
+        _side_by_side("b1", "b01", "B1", "b1 ", "b.1", "_b1"),
         _side_by_side("n" * 40 + "1", "n" * 40 + "2", "n", "n,m", "n-m", "n->m"),
         _joined("0 1 2 10 11", "-1 1.0 01 True None"),
         _joined("a A .a a. a:", "b B .b b. b:"),
@@ -225,6 +225,7 @@ class Graphs(Subject[Flow]):
         Family(against_the_flow(shapes.nested_loops), 70),
         Family(against_the_flow(shapes.two_way_chain), 40),
         Family(against_the_flow(shapes.one_exit), 40),
+        Family(against_the_flow(shapes.fan), 40),
     )
     disguises: Sequence[Callable[[Flow, Random], Flow]] = (shuffled, _with_self_loops)
     features: dict[str, Callable[..., object]] = {

@@ -77,7 +77,8 @@ def _many_blocks(size: int) -> Listing:
 
 def _every_opcode() -> Listing:
     """Each opcode at the start of a block, after a terminator and at the end of a block."""
-    listing: Listing = []
+    falsy = {"int": 0, "bool": False, "float": 0.0}
+    listing: Listing = [Instr("const", "x", type, value=value) for type, value in falsy.items()]
     for name, op in OPS.items():
         if name not in (*TERMINATORS, "const"):
             args, result = ["x", "y"][: len(op.takes or "")], ("x", "any") if op.gives else ()

@@ -44,6 +44,11 @@ def one_exit(size: int) -> Graph:
     return _graph([range(size + 2), *([n, size + 1] for n in range(size))])
 
 
+def fan(size: int) -> Graph:
+    """One branch with many arms, which all join again."""
+    return _graph([0, n, size + 1] for n in range(1, size + 1))
+
+
 def _graph(paths: Iterable[Iterable[int]]) -> Graph:
     successors: dict[int, list[Label]] = {}
     for path in paths:

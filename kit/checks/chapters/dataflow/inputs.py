@@ -12,7 +12,7 @@ from kit.checks.exercise import Args
 from kit.checks.subjects import shapes
 from kit.checks.subjects.function_traps import main
 from kit.checks.subjects.graphs import ANY_GRAPHS, Flow
-from kit.ir import OPS, Block, Function, Instr, Label, Literal, Var, reverse_postorder
+from kit.ir import OPS, TERMINATORS, Block, Function, Instr, Label, Literal, Var, reverse_postorder
 from kit.ir.ops import INT_MAX, INT_MIN
 from kit.support.lattice import UNSET, VARYING, Constant, Extreme, Lattice, Value
 
@@ -31,21 +31,21 @@ def every_history() -> str:
 
 
 def every_opcode() -> Iterator[Args]:
-    """Each computation on variables that nothing else reads, with its result live and dead."""
-    for name, op in OPS.items():
-        if op.apply and op.takes:
-            params = dict(zip("ab", op.takes, strict=False))
-            entry = Block("entry", body=[Instr(name, "x", op.gives, list(params))])
-            yield from ((Function("main", params, None, {"entry": entry}), {var}) for var in "xy")
+    """Each opcode alone, on variables that are named like the block and the function it calls."""
+    for name in [name for name in OPS if name not in (*TERMINATORS, "const", "set")]:
+        op, funcs = OPS[name], ["f"] * (name == "call")
+        args = ["f", "block", "c"][: 3 if op.takes is None else len(op.takes)]
+        instr = Instr(name, op.gives and "x", op.gives, args, funcs=funcs)
+        yield from ((main(""), {live}, instr) for live in "xy")
 
 
 def some_variables(rng: Random, function: Function) -> Args:
     return ({var for var in [*function.types(), "other"] if rng.random() < 0.5},)
 
 
-def as_one_block(function: Function, live_after: set[Var]) -> Args:
+def as_one_block(function: Function, live_after: set[Var], *more: Instr) -> Args:
     """All of a function's instructions, and the last of its terminators that reads something."""
-    body = [instr for each in function.blocks.values() for instr in each.body]
+    body = [instr for each in function.blocks.values() for instr in each.body] + list(more)
     endings = [each.terminator for each in function.blocks.values() if each.terminator.args]
     return Block("block", body=body, terminator=[Instr("ret"), *endings][-1]), live_after
 
@@ -148,7 +148,7 @@ def operation(op: str, *operands: Any, args: str = "ab") -> Args:
 
 
 def literal(value: Any, type: str) -> Args:
-    return Instr("const", "r", type, value=value), {}
+    return Instr("const", "r", type, value=value), {"r": UNSET, "z": VARYING}
 
 
 def _operators(types: dict[str, list[Any]]) -> list[str]:
@@ -199,7 +199,8 @@ def every_operation() -> Iterator[Args]:
     yield from (operation("id", value) for pool in _SPECIAL.values() for value in pool)
     yield from (operation(op, UNSET) for op in ("load", "alloc"))
     yield from (operation("call", 1, 2, last, args="abc") for last in (0, UNSET))
-    yield from ((Instr("id", "r", type, ["a"]), {"a": Constant(1)}) for type in ("any", None))
+    for type, value in ("any", 1), (None, 1), ("char", "0"), ("ptr<int>", UNSET):
+        yield Instr("id", "r", type, ["a"]), {"a": lifted(value)}
     yield from (literal(1, "any"), (Instr("add", "r", "any", ["a", "a"]), {"a": Constant(1)}))
     yield from (operation("undef"), operation("get"), literal("0", "char"))
     yield from (operation("ptradd", *each) for each in product(Extreme, [0, *Extreme]))

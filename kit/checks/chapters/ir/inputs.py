@@ -14,6 +14,7 @@ from kit.ir.ops import INT_MAX, INT_MIN
 _EDGES = [1, 2, 3, 2**31, 2**32, 2**53, 2**53 + 1, 2**54 - 1, 2**62, INT_MAX - 1, INT_MAX]
 _SIGNED = [0, INT_MIN, *_EDGES, *(-n for n in _EDGES)]
 EDGE_OPERANDS = list(product(_SIGNED, _SIGNED[1:]))
+EDGE_OPERANDS += product([-127, 127], [*range(-16, 0), *range(1, 17)])
 # Just short of a whole quotient, exactly one, and just past it.
 NEAR_MULTIPLES = [
     (sign * (times * n + rest), b)
