@@ -81,8 +81,8 @@ def _every_opcode() -> Listing:
     listing: Listing = [Instr("const", "x", type, value=value) for type, value in falsy.items()]
     for name, op in OPS.items():
         if name not in (*TERMINATORS, "const"):
-            args, result = ["x", "y"][: len(op.takes or "")], ("x", "any") if op.gives else ()
-            instr = Instr(name, *result, args=args, funcs=["f"] * (name == "call"))
+            args, funcs = ["x", "y"][: len(op.takes or "")], ["f"] * (name == "call")
+            instr = Instr(name, op.gives and "x", op.gives, args, funcs=funcs)
             listing += [name, instr, Instr("ret"), instr]
     return listing
 

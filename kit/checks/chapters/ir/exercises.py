@@ -71,6 +71,7 @@ REVERSE_POSTORDER = Implement(
         Criterion("cycles", 2, ["abb", "abcb bd", "abca", "abcb ac", "aa"], "irreducible"),
         Criterion("unreachable nodes", 1, ["ab xb", "ab xyx"], "loops unreachable"),
     ),
+    traps=inputs.TANGLES,
     growth=(Growth("a tree of branches", "Why it works", inputs.tree, 4_096),),
     picture=_draw_order,
 )

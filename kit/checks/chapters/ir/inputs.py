@@ -7,6 +7,7 @@ from random import Random
 from kit.checks.chapters.ir.definitions import quotient
 from kit.checks.exercise import Args
 from kit.checks.subjects import shapes
+from kit.checks.subjects.graphs import random_graph
 from kit.checks.subjects.listings import INVENTED, LISTINGS
 from kit.ir.ops import INT_MAX, INT_MIN
 
@@ -24,6 +25,8 @@ NEAR_MULTIPLES = [
 
 # The first tells the usual wrong orders apart, whichever way round successors are taken.
 JOINS = "abf ac ad aeg bd ec", "abd acd", "abc ac", "ac abc", "abd ace"
+# In a tangle, many orders that look right are not ones that a walk can give.
+TANGLES = [random_graph(Random(seed), "irreducible", most=18) for seed in range(60)]
 EVERY_INVENTED = "1 ret 2 ret 3 ret " + " ".join(f"{label}: ret" for label in INVENTED)
 
 

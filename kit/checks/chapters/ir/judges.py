@@ -145,7 +145,7 @@ def _judge_block(block: Block | None, piece: Piece, listing: Listing, role: str)
         return Flaw("place", f"Going by the listing, the next block is `.{piece.label}`{instead}.")
     name, marked = f"`.{block.label}`", (block.label,)
     held = [*block.phis, *block.body]
-    if held != piece.body:
+    if held != piece.body or [*map(str, held)] != [*map(str, piece.body)]:  # as `0 == False`
         message = f"The body of {name} should be {listed(piece.body)}, not {listed(held)}."
         return Flaw("body", message, marked)
     if block.terminator != piece.terminator:
