@@ -2,19 +2,7 @@
 
 from collections.abc import Iterator
 
-from kit.ir import (
-    OPS,
-    Edge,
-    Function,
-    Graph,
-    Instr,
-    Label,
-    Phi,
-    Statement,
-    Var,
-    predecessors,
-    reverse_postorder,
-)
+from kit.ir import OPS, Edge, Function, Graph, Instr, Label, Statement, Var, predecessors
 from kit.support.algebra import Definitions, Rule
 
 NOTICED = "<noticed>"  # the node of `feeds` that stands for everything a run can show
@@ -40,16 +28,11 @@ def feeds(function: Function) -> Graph:
     for each in function.statements():
         if is_root(each):
             for var in filter(None, [each.dest, *each.args]):
-                graph[var].append(NOTICED)
+                graph.setdefault(var, []).append(NOTICED)  # a shadow need not be a variable
         elif each.dest:
             for var in each.args:
                 graph[var].append(each.dest)
     return graph
-
-
-def needed(function: Function) -> set[Var]:
-    """The variables from which a chain of readers leads to a root."""
-    return set(reverse_postorder(predecessors(feeds(function)), NOTICED))
 
 
 def mergeable(function: Function) -> Iterator[Edge]:
@@ -67,21 +50,14 @@ def forwarders(function: Function) -> Iterator[Edge]:
             yield label, target[0]
 
 
-def objection(function: Function, label: Label, target: Label) -> Phi | None:
-    """A phi of `target` that would need two inputs for one predecessor if `label` were gone."""
-    for pred, successors in function.graph().items():
-        for phi in function.blocks[target].phis if {label, target} <= set(successors) else []:
-            if phi.inputs[pred] != phi.inputs[label]:
-                return phi
-    return None
+def phi_needs(function: Function, label: Label, target: Label) -> bool:
+    """Whether a phi of `target` would need two inputs for one predecessor if `label` were gone."""
+    shared = [pred for pred, after in function.graph().items() if {label, target} <= set(after)]
+    phis = function.blocks[target].phis
+    return any(phi.inputs[pred] != phi.inputs[label] for phi in phis for pred in shared)
 
 
-def rewritable(
-    function: Function, rule: Rule, definitions: Definitions
-) -> list[tuple[Label, Instr, Instr]]:
-    """Each instruction that the rule fits, with its block and what it would become."""
-    return [
-        (label, each, new)
-        for label, each in located(function)
-        if isinstance(each, Instr) and (new := rule(each, definitions))
-    ]
+def rewritable(function: Function, rule: Rule, table: Definitions) -> list[tuple[Label, Instr]]:
+    """Each instruction that the rule fits, with its block."""
+    blocks = function.blocks.values()
+    return [(block.label, each) for block in blocks for each in block.instrs if rule(each, table)]

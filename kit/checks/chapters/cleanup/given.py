@@ -1,8 +1,10 @@
-"""Chapter 6's puzzle, and three more rules for `apply_rules` to be tried with."""
+"""Chapter 6's puzzle, and more rules for `apply_rules` to be tried with."""
 
-from kit.ir import Instr, Literal, Var, compute
+from dataclasses import replace
+
+from kit.ir import Instr, KitError, Literal, Var, compute
 from kit.ir.ops import TYPE_NAMES
-from kit.support.algebra import Definitions
+from kit.support.algebra import Definitions, simpler
 
 PUZZLE = """
 @main(n: int) {
@@ -49,20 +51,45 @@ def far_sighted(instr: Instr, definitions: Definitions) -> Instr | None:
 
 
 def fussy(instr: Instr, definitions: Definitions) -> Instr | None:
-    """Changes that gain nothing, to the instructions and the fields that other rules leave alone.
-
-    A `const` gets its exact type, and a `print` looks through one copy. If there is a `ceq`, which
-    must be in the entry, a jump becomes a branch on it.
-    """
+    """Changes that gain nothing, to the instructions and fields that other rules leave alone."""
+    op, args, others = instr.op, instr.args, definitions.values()
     if instr.value is not None and instr.type != (exact := TYPE_NAMES[type(instr.value)]):
-        return Instr("const", instr.dest, exact, value=instr.value)
-    copy = definitions.get(instr.args[-1]) if instr.op == "print" and instr.args else None
-    if copy and copy.op == "id":
-        return Instr("print", args=[*instr.args[:-1], *copy.args])
-    tests = (var for var in definitions if definitions[var].op == "ceq")
-    if instr.op == "jmp" and (test := next(tests, None)):
-        return Instr("br", args=[test], labels=instr.labels * 2)
+        return replace(instr, type=exact)
+    if repr(instr.value) == "0.0":
+        return replace(instr, value=-0.0)
+    if op == "add" and args != sorted(args):
+        return replace(instr, args=sorted(args))
+    if op == "and" and args[0] == args[1]:  # only once its readers have had their turn
+        waits = any(each.op == "and" and instr.dest in each.args for each in others)
+        return None if waits else replace(instr, op="or")
+    if instr.funcs == ["note"]:
+        return replace(instr, op="print", funcs=[])
+    if not instr.dest and args and (copy := definitions.get(args[-1])) and copy.op == "id":
+        return replace(instr, args=[*args[:-1], *copy.args])
+    if len(set(instr.labels)) == 1:  # it is a branch on a `ceq` if there is one, or else a jump
+        tests = [var for var in definitions if definitions[var].op == "ceq"]
+        if op == "jmp" and tests:
+            return Instr("br", args=tests[:1], labels=instr.labels * 2)
+        if op == "br" and not tests:
+            return Instr("jmp", labels=instr.labels[:1])
     return None
+
+
+def watchful(instr: Instr, definitions: Definitions) -> Instr | None:
+    """`simpler`, after a look at what it is given. It also gives one `fmul` the type `any`."""
+    if not isinstance(instr, Instr):
+        raise KitError(f"The rule was offered `{instr}`, which is not an instruction")
+    if instr.dest and definitions.get(instr.dest) != instr:
+        raise KitError(f"`{instr}` is not in the definitions that the rule was given with it")
+    for var, each in definitions.items():
+        if not (var and each and each.dest == var):
+            raise KitError(f"The definitions have the key `{var}`, for nothing that assigns it")
+    loose = sum(each.op == "fmul" and each.type == "any" for each in definitions.values())
+    if loose > 1:
+        raise KitError("The definitions did not show one rewrite in time for the next")
+    if instr.op == "fmul" and not loose:
+        return replace(instr, type="any")
+    return simpler(instr, definitions)
 
 
 def _only_constant(var: Var, definitions: Definitions) -> Literal | None:

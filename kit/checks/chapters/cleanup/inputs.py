@@ -1,31 +1,22 @@
 """The functions that chapter 6's answers are tried on: chosen traps, and random ones."""
 
 from functools import partial
+from itertools import permutations, product
 from random import Random
 
 from kit.checks import behaviour
-from kit.checks.chapters.cleanup.given import doubling, far_sighted, fussy
+from kit.checks.chapters.cleanup.given import doubling, far_sighted, fussy, watchful
 from kit.checks.exercise import Args
 from kit.checks.subjects import shapes
-from kit.checks.subjects.disguises import detoured
+from kit.checks.subjects.disguises import detoured, shuffled
 from kit.checks.subjects.function_traps import diamond, every_opcode, loop, main
 from kit.checks.subjects.functions import SSA_FUNCTIONS, SsaFunctions
 from kit.checks.subjects.large_functions import copied, on_shape
 from kit.checks.subjects.subject import Family
-from kit.ir import (
-    Block,
-    Function,
-    Instr,
-    Phi,
-    jump,
-    predecessors,
-    remove_unreachable,
-    split_edge,
-    variable_names,
-)
+from kit.ir import Function, Instr, Phi, predecessors, split_edge, variable_names
 from kit.ir.errors import OutOfSteps, Undefined
 from kit.passes.sccp import sccp
-from kit.support.algebra import Rule, simpler
+from kit.support.algebra import Rule
 
 
 class MayLackASet(SsaFunctions):
@@ -47,6 +38,23 @@ def _belts(link: str, end: str, deep: int, before: str = "") -> list[Family]:
     return [Family(partial(_belt, link, end, before, step), deep) for step in (1, -1)]
 
 
+def _in_every_order(top: str, *blocks: str) -> list[str]:
+    return [main(" ".join([top, *order])) for order in permutations(blocks)]
+
+
+_ZERO, _CELL = "zero: int = const 0;", "one: int = const 1; m: ptr<int> = alloc one;"
+_SPIN = "no: bool = lt a a; br no .x .end; .end: print a; ret;"  # no run gets to `.x`
+# Two variables that might be taken for one, and code that reads their phi `x` if it may.
+_LOOK_ALIKES = [
+    ("u: float = const 0.0;", "v: float = const -0.0;", "print x;"),
+    ("u: any = const 1;", "v: any = const true;", "print x;"),
+    ("u: int = const 1;", "v: int = const 1;", "print x;"),
+    ("u: int = call @show a;", "v: int = call @show a;", "print x;"),
+    ("u: int = undef;", "v: int = undef;", ""),
+    ("u: int = add a a;", "v: int = undef;", "br p .use .end; .use: print x; .end:"),
+    ("u: int = undef;", "v: int = add a a;", "br p .end .use; .use: print x; .end:"),
+]
+
 ONE_COPY = [main("x: int = id a; print x;"), main("y: int = id b; z: int = add a y; print z;")]
 COPIES = [
     main("x: int = id a; y: int = id x; z: int = id y; print z y;"),
@@ -62,29 +70,23 @@ TRIVIAL_PHIS = [
     main(".top: jmp .next; .next: x: int = phi a .top; print x;"),
     diamond("x: int = add a b;", "u: int = undef;", "z: int = phi x .l u .r; print a;"),
 ]
+_LINKS = "x{0}: int = phi a .top x{1} .loop;", "x{0}: int = phi a .top x{0} .loop;"
 CASCADES = [
     loop("x: int = phi a .top y .loop; y: int = phi a .top y .loop;", "", "print x;"),
-    loop(
-        "w: int = phi a .top x .loop; x: int = phi a .top y .loop; "
-        "y: int = phi a .top z .loop; z: int = phi a .top z .loop;",
-        "",
-        "v: int = id w; print v;",
-    ),
+    _belt(*_LINKS, "", 1, 3),
     loop("x: int = phi a .top y .loop;", "y: int = id x;", "print y;"),
     loop("x: int = phi a .top y .loop; y: int = phi b .top x .loop;", "", "print x y;"),
 ]
-LONG_CASCADES = [
-    *_belts("x{0}: int = phi a .top x{1} .loop;", "x{0}: int = phi a .top x{0} .loop;", 140),
-    *_belts(
-        "x{0}: int = phi a .top y{0} .loop; | y{0}: int = id x{1};",
-        "x{0}: int = phi a .top a .loop;",
-        30,
-    ),
-]
+_VIA_COPIES = "x{0}: int = phi a .top y{0} .loop; | y{0}: int = id x{1};"
+LONG_CASCADES = [*_belts(*_LINKS, 140), *_belts(_VIA_COPIES, _LINKS[1], 30)]
 ODD_COPIES = [
+    main("x: int = id a; print x; print x; y: int = add x x; z: int = add x x; print y z;"),
     main(""".top: x: int = id a; y: int = id a; br p .l .j; .l: br q .m .j;
         .m: .j: z: int = phi a .top x .l y .m; print z;"""),
     diamond("", "", "x: int = phi u .l u .r; print a;", top="u: int = undef;"),
+    diamond("", "", "x: int = phi a .l b .r; y: int = phi a .r b .l; print x y;"),
+    *(diamond(u, v, f"x: any = phi u .l v .r; {use}") for u, v, use in _LOOK_ALIKES),
+    *(diamond("", "", f"x: any = phi u .l v .r; {use}", u + v) for u, v, use in _LOOK_ALIKES[:2]),
 ]
 
 ONE_DEAD = [main("x: int = add a b; print a;"), main("x: int = mul a a; y: int = id b; print y;")]
@@ -99,27 +101,38 @@ EFFECTS = [
     main("x: int = add a b; y: int = call @show x; print b;"),
     main("x: int = add a a; y: int = div b x; print b;"),
     main("x: int = sub a b; c: char = int2char x; print a;"),
-    main(
-        "one: int = const 1; m: ptr<int> = alloc one; x: int = add a b; store m x; "
-        "y: int = load m; free m; print y;"
-    ),
+    main(f"{_CELL} x: int = add a b; store m x; y: int = load m; free m; print y;"),
 ]
-# Each may fail or leak, though nothing reads its result.
-_CELL = "one: int = const 1; m: ptr<int> = alloc one;"
+# Nothing reads these results. Most of the instructions may fail or leak, though they look safe.
+_LOADED = f"{_CELL} store m a; x: int = load m; print x;"
+_UNREAD = [
+    "x: int = div a a;",
+    f"{_ZERO} x: int = div zero a;",
+    "x: int = div a b; y: int = div b a;",
+    "k: int = const 1; x: int = div k k; y: int = div k a;",
+    "k: int = const -1; x: char = int2char k;",
+    "br p .l .j; .l: x: int = div b a; .j: y: int = div b a;",
+    *(
+        f"k: int = const {n}; br p .l .j; .l: k: int = const {1 - n}; .j: x = div a k;"
+        for n in (0, 1)
+    ),
+    "m: ptr<int> = alloc a;",
+    _CELL,
+    f"{_CELL} x: int = load m; free m;",
+    f"{_LOADED} free m; y: int = load m;",
+    f"{_LOADED} k: ptr<int> = ptradd m b; y: int = load k; free m;",
+    f"{_CELL} k: ptr<int> = ptradd m b; store k a; free m;",
+    f"{_CELL} k: ptr<int> = ptradd m b; free m; br p .l .r; .l: free m; .r:",
+    f"{_CELL} k: ptr<int> = ptradd m b; w: ptr<int> = id k; u: ptr<int> = undef; free m;",
+    "br p .l .j; .l: set x a; .j: x: int = get;",
+    "print a; x: int = get;",
+    "x: int = add a b; set a x;",
+    "note: int = add a a; int: int = id a; print: int = id a; main: int = id a; call @note a;",
+]
 QUIET_ROOTS = [
-    main("x: int = div a a; print b;"),
-    main("o: int = const 0; x: int = div o a; print b;"),
-    main("m: ptr<int> = alloc a; print b;"),
-    main(f"{_CELL} print b;"),
-    main(f"{_CELL} store m a; k: ptr<int> = ptradd m b; x: int = load k; free m;"),
-    main(f"{_CELL} k: ptr<int> = ptradd m b; store k a; free m;"),
-    main(f"{_CELL} k: ptr<int> = ptradd m b; free m; br p .l .r; .l: free m; .r:"),
+    *(main(f"{code} print b;") for code in _UNREAD),
     main("y: int = add a a; set x y; x: int = get; print x;"),
-    main("br p .l .j; .l: set x a; .j: x: int = get; print b;"),
-    main("print a; x: int = get; print b;"),
     every_opcode("a p f", shown=False),
-    main(f"{_CELL} k: ptr<int> = ptradd m b; w: ptr<int> = id k; u: ptr<int> = undef; free m;"),
-    main("z: float = const 0; g: float = fdiv f z; k: int = float2bits g; nop; nop; print a;"),
 ]
 DEAD_CYCLES = [
     loop("x: int = phi a .top y .loop;", "y: int = add x b;", "print a;"),
@@ -143,7 +156,6 @@ JUMPS_AND_PHIS = [
         .tail: j: int = sub i one; more: bool = ge j one; br more .head .done;
         .done: print j;"""),
 ]
-_SPIN = "no: bool = lt a a; br no .x .end; .end: print a; ret;"
 ODD_JUMPS = [
     # A merge makes a block its own predecessor.
     main(f".top: {_SPIN} .x: v: int = phi a .top w .y; jmp .y; .y: w: int = add v v; jmp .x;"),
@@ -151,19 +163,35 @@ ODD_JUMPS = [
     main(""".top: br p .l .j; .l: print a; .m: x: float = phi f .l; y: bool = phi q .l;
         .n: z: float = phi x .m; br q .j .j;
         .j: u: float = phi f .top z .n; v: bool = phi p .top y .n; print u v;"""),
+    # Its phi takes a copy or an `undef`, and is read by each kind of reader, in it or after it.
+    *(
+        f"""@main(a: int, p: bool): int {{ .top: u: int = {source}; br p .l .j; .l: print a;
+            .m: x: int = phi u .l; t: bool = phi p .l; {rest} }}"""
+        for source, rest in [
+            ("id a", "ret x; .j: ret a;"),
+            ("id a", "br t .k .j; .k: ret x; .j: ret a;"),
+            ("undef", ".j: y: int = phi a .top x .m; ret a;"),
+        ]
+    ),
+    # A phi of one chain of blocks reads a phi of another.
+    *_in_every_order(
+        ".top: br q .s .end; .end: ret; .s: print a; jmp .t;",
+        ".t: x: int = phi a .s; br p .u .end;",
+        ".u: y: int = phi x .t; jmp .v;",
+        ".v: z: int = phi y .u; w: int = phi x .u; print z w; ret;",
+    ),
 ]
 
 ONE_EMPTY = [
     main("br p .x .e; .e: jmp .y; .x: print a; ret; .y: print b;"),
     main("print a; .e: jmp .y; .y: print q;"),
 ]
-_NEVER = "no: bool = const false;"
 EMPTY_BLOCKS = [
     main("br p .x .e; .x: print a; .e: .f: .g: print b;"),
     diamond("", "", "print a;"),
-    main(f"{_NEVER} br no .e .x; .e: jmp .e; .x: print a;"),
-    main(f"{_NEVER} br no .e .x; .e: jmp .f; .f: jmp .e; .x: print a;"),
-    main(f"jmp .x; .x: print a; {_NEVER} br no .x .y; .y: print b;"),
+    main(f"{_SPIN} .x: jmp .x;"),
+    main(f"{_SPIN} .x: jmp .y; .y: jmp .x;"),
+    main("jmp .x; .x: print a; no: bool = const false; br no .x .y; .y: print b;"),
     main("jmp .x; .x: br p .e .y; .e: jmp .y; .y: print a;"),
 ]
 EMPTY_BEFORE_PHIS = [
@@ -177,34 +205,38 @@ NEEDED_BY_PHIS = [
     main(".top: br p .e .j; .e: .j: z: int = phi a .top b .e; print z;"),
     diamond("", "", "z: int = phi a .l b .r; print z;"),
     main(".top: br p .e .j; .e: .j: z: int = phi a .top a .e; print z;"),
-    main(
-        ".top: br p .e .j; .e: .j: y: int = phi a .top a .e; z: int = phi a .top b .e; print y z;"
-    ),
+    main(".top: br p .e .j; .e: .j: y = phi a .top a .e; z = phi a .top b .e; print y z;"),
     main(".top: br p .e .j; .e: .f: .j: z: int = phi a .top b .f; print z;"),
 ]
+_TWO_BRANCHES = [  # `.x` and `.y` each have an empty block, which is `.e` or `.f`, on one arm
+    ".x: br q .e .j; .y: br q .j .e; .e: jmp .j; .j: z: int = phi a .e {} .x {} .y;",
+    ".x: br q .e .j; .y: br q .f .j; .e: jmp .j; .f: .j: z: int = phi a .e {} .x a .f {} .y;",
+    ".f: jmp .j; .e: jmp .j; .y: br q .f .j; .x: br q .j .e; .j: z = phi a .e {} .x b .f {} .y;",
+    ".x: br q .e .f; .e: jmp .j; .f: jmp .j; .y: print a; .j: z: int = phi {} .e {} .f a .y;",
+]
 ODD_EMPTY_BLOCKS = [
-    # Of two predecessors that also reach the target, only one disagrees.
     *(
-        main(f""".top: br p .x .y; .x: br q .e .j; .y: br q .e .j; .e: jmp .j;
-            .j: z: int = phi a .e {inputs}; print z;""")
-        for inputs in ("a .x b .y", "b .x a .y", "a .x a .y")
+        main(f".top: br p .x .y; {shape.format(*inputs)} print z;")
+        for shape, inputs in product(_TWO_BRANCHES, product("ab", repeat=2))
     ),
-    # The target is itself a predecessor of the empty block.
+    *(
+        main(f".top: {u} {v} br p .e .j; .e: .j: x: any = phi u .e v .top; {use}")
+        for u, v, use in _LOOK_ALIKES
+    ),
+    # The target is itself a predecessor of the empty block, and its phi may take its own result.
+    *(
+        main(f""".top: one: int = const 1; three: int = const 3;
+            .h: i: int = phi three .top j .k j .e; x: int = phi a .top {one} .k {other} .e;
+            print x; j: int = sub i one; more: bool = ge j one; br more .k .done;
+            .k: br p .h .e; .e: jmp .h; .done:""")
+        for one, other in ("xb", "bx", "xx")
+    ),
     main(""".top: one: int = const 1; o: int = const 0; jmp .e; .e: jmp .j;
         .j: x: int = phi one .e o .j; y: int = div a x; again: bool = lt x x; br again .e .j;"""),
-    # Of three phis, only the middle one tells the edges apart.
-    main(""".top: x: int = const 1; y: int = const 2; br p .e .j; .e:
-        .j: u: int = phi a .top a .e; v: int = phi x .top y .e; w: int = phi b .top b .e;
-        print u v w;"""),
     main(f".top: {_SPIN} .x: jmp .j; .j: print b; jmp .x;"),
-    main(""".top: u: int = undef; br p .e .j; .e: .j: x: int = phi a .top u .e;
-        br p .end .use; .use: print x; .end:"""),
-    main(""".top: u: int = undef; br p .e .j; .e: .j: x: int = phi u .top a .e;
-        br p .use .end; .use: print x; .end:"""),
-    main(
-        """.top: br p .x .j; .x: br q .e .f; .e: jmp .j; .f:
-        .j: z: int = phi a .top b .e b .f; print z;"""
-    ),
+    # Of three phis, only the middle one tells the edges apart.
+    main(""".top: br p .e .j; .e: .j: u: int = phi a .top a .e; v: int = phi a .top b .e;
+        w: int = phi b .top b .e; print u v w;"""),
 ]
 
 ONE_REWRITE = [main("x: int = sub a a; print x;"), main("r: bool = le b b; print r a;")]
@@ -212,65 +244,64 @@ REWRITE_CHAINS = [
     main("zero: int = const 0; x: int = id a; y: int = mul x zero; z: int = add b y; print z;"),
     main("x: int = sub a a; y: int = mul b x; z: int = add y y; print z;"),
 ]
-REWRITES_ACROSS_BLOCKS = [
+ANY_REWRITES = [
     main("r: bool = not p; br r .x .y; .x: print a; .y: print b;"),
     "@main(a: int): int { x: int = id a; ret x; }",
-    main("jmp .x; .y: z: int = mul b v; print z; ret; .x: v: int = sub a a; jmp .y;"),
     diamond("x: int = const 0;", "y: int = const 0;", "z: int = phi x .l y .r; w: int = mul b z;"),
-    loop(
-        "x: int = phi zero .top y .loop; v: int = phi zero .top w .loop;",
-        "u: int = add a v; print u; w: int = mul b x; y: int = sub i i;",
-        "",
-        before="zero: int = const 0;",
-    ),
+    main("jmp .x; .y: z: int = mul b v; print z; ret; .x: v: int = sub a a; jmp .y;"),
+    loop("x: int = phi zero .top y .loop;", "w: int = mul b x; y: int = sub i i;", "", _ZERO),
+    (main("two: int = const 2; x: int = mul a two; y: int = mul x two; print y;"), doubling),
 ]
-
-SIMPLER, DOUBLING, FAR_SIGHTED, FUSSY = range(4)
-DOUBLINGS = [
-    (main("two: int = const 2; x: int = mul a two; y: int = mul x two; print y;"), DOUBLING)
-]
-_ZERO = "zero: int = const 0;"
+_VIA_PRODUCTS = "x{0}: int = phi zero .top y{0} .loop; | y{0}: int = "
 LONG_REWRITES = [
-    *_belts(
-        "x{0}: int = phi zero .top y{0} .loop; | y{0}: int = mul b x{1};",
-        "x{0}: int = phi zero .top y{0} .loop; | y{0}: int = sub i i;",
-        70,
-        _ZERO,
-    ),
-    Family(lambda size: (copied(size), FUSSY), 300),
+    *_belts(_VIA_PRODUCTS + "mul b x{1};", _VIA_PRODUCTS + "sub i i;", 70, _ZERO),
+    Family(lambda size: (copied(size), fussy), 300),
 ]
+_EVERY_READER = main(f"""{_CELL} k: ptr<int> = id m; x: int = id a; store k x; y: int = load k;
+    call @note x; z: int = call @show x; n: int = id one; w: ptr<int> = alloc n; u: int = undef;
+    v: ptr<int> = ptradd k n; g: float = fmul f f; h: float = fmul g g; free w; free k;""")
+WATCHED = (_EVERY_READER, watchful)
+_THRICE = "x: bool = id p; y: bool = id x; z: bool = id y;"
+_FOR_FUSSY = [  # in each, one kind of change is all that there is to do
+    "w: int = const 1; x: any = const 1; y = const true; print w x y;",
+    "w: float = const 1; x: float = const 0.0; t: bool = feq x f; print t;",
+    "x: int = add a b; y: int = add b a; print x y;",
+    "x: bool = and p p; y: bool = and x x; .m: z: bool = and y y; w: bool = and z z; print w;",
+    "call @show a; call @note a; call @note a;",
+    "c: char = const 'c'; t: bool = ceq c c; .x: print a; .y: print b;",
+    "br p .x .x; .x: print a;",
+    f"{_THRICE} print z;",
+    f"{_THRICE} br z .l .r; .l: print a; .r:",
+]
+_FAR = "v: int = id x; w: int = add v one; print w; y: int = sub one one; z: int = id y;"
 ODD_REWRITES = [
-    (main("x: any = const 1; y = const true; print x y;"), FUSSY),
-    (main("c: char = const 'c'; t: bool = ceq c c; .x: print a; .y: print b;"), FUSSY),
-    # Each kind of instruction reads a copy.
-    main(f"""{_CELL} k: ptr<int> = id m; x: int = id a; store k x; y: int = load k;
-        call @note x; z: int = call @show x; n: int = id one; w: ptr<int> = alloc n;
-        v: ptr<int> = ptradd k n; free w; free k;"""),
+    *((main(code), fussy) for code in _FOR_FUSSY),
+    (f"@main(p: bool): bool {{ {_THRICE} ret z; }}", fussy),
+    (main("u: int = undef; print a;"), far_sighted),
+    WATCHED,
+    (ANY_REWRITES[4], watchful),
     # A rewrite that keeps its opcode lets an earlier block's instruction fit.
-    main("""c: int = id b; jmp .x; .y: s: int = sub t b; print s; ret;
-        .x: t: int = add a c; jmp .y;"""),
-    (main("u: int = undef; print a;"), FAR_SIGHTED),
-    # What changes is neither an argument of the instruction that it helps, nor before it.
-    (
-        loop(
-            "x: int = phi zero .top z .loop;",
-            "v: int = id x; w: int = add v one; print w; y: int = sub one one; z: int = id y;",
-            "",
-            _ZERO,
-        ),
-        FAR_SIGHTED,
+    main("c = id b; jmp .x; .y: s: int = sub t b; print s; ret; .x: t: int = add a c; jmp .y;"),
+    # What changes is not an argument of the instruction that it helps, nor in the same block.
+    *_in_every_order(
+        ".top: jmp .x;",
+        ".x: z: int = sub a a; jmp .y;",
+        ".y: x: int = phi z .x; jmp .z;",
+        ".z: y: int = add b x; print y; ret;",
     ),
+    (loop("x = phi zero .top z .loop;", _FAR, "", _ZERO), far_sighted),
 ]
-
-
-def with_rule(function: Function, rule: int = SIMPLER) -> Args:
-    return function, (simpler, doubling, far_sighted, fussy)[rule]
 
 
 def suits(function: Function, rule: Rule) -> bool:
     """Whether the rule keeps this function's meaning."""
-    later = list(function.blocks.values())[1:]
-    return rule is not fussy or all(each.op != "ceq" for block in later for each in block.body)
+    code = list(function.statements())
+    if rule is watchful:
+        return not any(each.op == "fmul" and each.type == "any" for each in code)
+    zeros = {each.dest for each in code if isinstance(each, Instr) and repr(each.value) == "0.0"}
+    signed = any(zeros.intersection(each.args) for each in code if each.op != "feq")
+    late = any(each.op == "ceq" for each in code[len(function.blocks[function.entry].statements) :])
+    return rule is not fussy or not (signed or late)
 
 
 def with_spare_blocks(rng: Random) -> Function:
@@ -288,16 +319,15 @@ def padded_diamonds(size: int) -> Args:
 
 def maze(rng: Random, phis: bool) -> Function:
     """Jumps and branches with no loop and little code, laid out in any order."""
-    labels = list("stuvwxyz")[: rng.randint(5, 8)]
-    params = dict.fromkeys("abc", "int") | dict.fromkeys("pqr", "bool")
-    function = Function("main", params, None, {label: Block(label) for label in labels})
+    labels, code = list("stuvwxyz")[: rng.randint(5, 8)], ""
     for i, label in enumerate(labels[:-1]):
-        later = labels[i + 1 : i + 4]
-        function.blocks[label].terminator = jump(rng.choice(later[:2]))
+        later = [f".{each}" for each in labels[i + 1 : i + 4]]
         if len(later) > 1 and rng.random() < 0.5:
-            branch = Instr("br", args=[rng.choice("pqr")], labels=rng.sample(later, 2))
-            function.blocks[label].terminator = branch
-    remove_unreachable(function)
+            code += f".{label}: br {rng.choice('pqr')} {' '.join(rng.sample(later, 2))};"
+        else:
+            code += f".{label}: jmp {rng.choice(later[:2])};"
+    params = "a: int, b: int, c: int, p: bool, q: bool, r: bool"
+    function = SSA_FUNCTIONS.read(f"@main({params}) {{ {code} .{labels[-1]}: ret; }}")
     for label, preds in predecessors(function.graph()).items():
         block, shown = function.blocks[label], rng.choice("abc")
         if block.successors and rng.random() < 0.5:
@@ -306,10 +336,7 @@ def maze(rng: Random, phis: bool) -> Function:
             shown = f"{label}.in"
             block.phis.append(Phi(shown, "int", {pred: rng.choice("abc") for pred in preds}))
         block.body.append(Instr("print", args=[shown]))
-    entry, *rest = function.blocks
-    rng.shuffle(rest)
-    function.blocks = {label: function.blocks[label] for label in [entry, *rest]}
-    return function
+    return shuffled(function, rng)
 
 
 def with_identities(rng: Random, shape: str) -> Function:

@@ -13,22 +13,20 @@ def judge_survivors(answer: set[Var], function: Function) -> Flaw | None:
     statements, feeds = table(function), definitions.feeds(function)
     for var in sorted(answer - set(statements)):
         return Flaw("unknown", f"No instruction or phi assigns `{var}`.")
-    for var, statement in statements.items():
+    for var in statements:
         path = find_path(feeds, var, definitions.NOTICED)
         if var in answer and not path:
-            return Flaw(
-                "dead", f"`{var}` goes: no chain of readers leads from it to a root.", (var,)
-            )
+            why = "no chain of readers leads from it to a root"
+            return Flaw("dead", f"`{var}` goes: {why}.", (var,))
         if var not in answer and path:
-            why = f"`{statement}` is a root"
-            if not definitions.is_root(statement):
-                why = _why_needed(function, path[:-1])
-            return Flaw("needed", f"`{var}` stays: {why}.", (var,))
+            return Flaw("needed", f"`{var}` stays: {_why_needed(function, path[:-1])}.", (var,))
     return None
 
 
 def _why_needed(function: Function, chain: list[Var]) -> str:
     """In words, a chain of variables, each read by the next and the last by a root."""
+    if definitions.is_root(first := table(function)[chain[0]]):
+        return f"`{first}` is a root"
     root = next(s for s in function.statements() if definitions.is_root(s) and chain[-1] in s.args)
     readers = [*(f"`{var}`" for var in chain[1:]), f"the root `{root}`"]
     return "it feeds " + ", which feeds ".join(readers)
@@ -61,7 +59,8 @@ def judge_copies(after: Function, before: Function) -> Flaw | None:
 def judge_dead_code(after: Function, before: Function) -> Flaw | None:
     if flaw := judge_ssa_pass(after, before):
         return flaw
-    feeds, needed = definitions.feeds(after), definitions.needed(after)
+    feeds = definitions.feeds(after)
+    needed = set(reverse_postorder(predecessors(feeds), definitions.NOTICED))
     dead = [
         (label, each, feeds[each.dest] if each.dest else [])
         for label, each in located(after)
@@ -91,7 +90,7 @@ def judge_bypassed(after: Function, before: Function) -> Flaw | None:
     if flaw := judge_ssa_pass(after, before):
         return flaw
     for label, target in definitions.forwarders(after):
-        if not definitions.objection(after, label, target):
+        if not definitions.phi_needs(after, label, target):
             preds = listed(predecessors(after.graph())[label])
             message = f"`{label}` only jumps to `{target}`, where {preds} could go directly."
             return Flaw("not bypassed", message, (label,))
@@ -101,11 +100,8 @@ def judge_bypassed(after: Function, before: Function) -> Flaw | None:
 def judge_rewritten(after: Function, before: Function, rule: Rule) -> Flaw | None:
     if flaw := judge_ssa_pass(after, before):
         return flaw
-    left = definitions.rewritable(after, rule, table(after))
-    # Work that the input's own table of definitions shows is told apart from work that came later.
-    at_first = table(before)
-    plain = [each for each in left if rule(each[1], at_first)]
-    for label, old, new in plain or left:
+    for label, old in definitions.rewritable(after, rule, table(after)):
+        new = rule(old, table(after))
         message = f"The rule still fits in `{label}`: it makes `{new}` of `{old}`."
-        return Flaw("fits" if plain else "fits now", message, (label, old.dest or label))
+        return Flaw("fits", message, (label, old.dest or label))
     return None

@@ -1,17 +1,22 @@
 """The known mistakes of chapter 6. Each function is a sign of one, and its docstring the advice."""
 
+from functools import partial
+
 from kit.checks.chapters.cleanup import definitions, inputs
-from kit.checks.chapters.cleanup.inputs import ONE_COPY, ONE_DEAD, ONE_EMPTY, ONE_JUMP, ONE_REWRITE
+from kit.checks.chapters.cleanup.given import watchful
 from kit.checks.exercise import Failure, mistake
 from kit.checks.subjects.function_traps import main
-from kit.ir import Function, Phi, Statement, Var, predecessors
+from kit.ir import Function, Instr, Phi, Var, predecessors
 from kit.ir import definitions as table
 
-COPIES, DEAD, RULES = "propagate_copies", "remove_dead_code", "apply_rules"
-MERGE, BYPASS = "merge_blocks", "bypass_blocks"
-TRIVIAL, NEEDED = "Phis with nothing to choose", "An empty block that does something"
+in_copies = partial(mistake, "propagate_copies", section="Copies")
+in_phis = partial(mistake, "propagate_copies", section="Phis with nothing to choose")
+in_sweep = partial(mistake, "remove_dead_code", section="Mark and sweep", passes=inputs.ONE_DEAD)
+in_rules = partial(mistake, "apply_rules", section="Knowing when to stop")
+in_merge = partial(mistake, "merge_blocks", section="Merging blocks", passes=inputs.ONE_JUMP)
+in_both = partial(mistake, "merge_blocks bypass_blocks", **in_merge.keywords)
+in_bypass = partial(mistake, "bypass_blocks", section="An empty block that does something")
 BEHAVIOUR = ("output", "fails", "no-failure", "endless", "value")  # the rules that a run breaks
-UNTOUCHED = [main("print a;")]
 
 
 def _missing(function: Function) -> set[Var]:
@@ -19,25 +24,20 @@ def _missing(function: Function) -> set[Var]:
     return {var for each in function.statements() for var in each.args} - function.types().keys()
 
 
-def _dangling(function: Function) -> list[Statement]:
+def _starved(function: Function) -> set[str]:
+    """The opcodes that read them."""
     missing = _missing(function)
-    return [each for each in function.statements() if missing & set(each.args)]
+    return {each.op for each in function.statements() if missing & set(each.args)}
 
 
-@mistake(COPIES, "phi inputs not replaced", "Copies", fails=inputs.COPIES[1:2], passes=ONE_COPY)
-def phi_inputs_missed(failure: Failure) -> object:
-    """A phi reads variables too, and keeps them in a different place from an instruction."""
-    return {each.op for each in _dangling(failure.output)} == {"phi"}
+@in_copies("a phi or a terminator still reads what has gone", passes=inputs.COPIES[:1])
+def reader_missed(failure: Failure) -> object:
+    """Phis, branches and returns read variables too, and they are not in a block's body. Each must
+    end up with the original."""
+    return (ops := _starved(failure.output)) and ops <= {"phi", "br", "ret"}
 
 
-@mistake(COPIES, "terminators' arguments not replaced", "Copies", passes=inputs.COPIES[:2])
-def terminators_missed(failure: Failure) -> object:
-    """A branch and a return read variables too, and they are not in a block's body."""
-    ops = {each.op for each in _dangling(failure.output)}
-    return ops and ops <= {"br", "ret"}
-
-
-@mistake(COPIES, "a chain of copies not followed to its end", "Copies", passes=inputs.COPIES[1:4])
+@in_copies("a chain of copies not followed to its end", passes=inputs.COPIES[1:4])
 def one_link(failure: Failure) -> object:
     """The source of a copy may be a copy itself, and so be on its way out as well."""
     sources = {definitions.repeated(each) for each in failure.specimen.statements()}
@@ -49,14 +49,14 @@ def _trivial_phis(function: Function) -> dict[Var, Phi]:
     return {phi.dest: phi for phi in phis if definitions.repeated(phi)}
 
 
-@mistake(COPIES, "a phi counted among its own inputs", TRIVIAL, passes=inputs.TRIVIAL_PHIS[1:4])
+@in_phis("a phi counted among its own inputs", passes=inputs.TRIVIAL_PHIS[1:4])
 def self_counted(failure: Failure) -> object:
     """An input that is the phi's own result brings no new value, however many edges it is on."""
     left, obvious = _trivial_phis(failure.output), _trivial_phis(failure.specimen)
     return any(var in obvious[var].args for var in left.keys() & obvious.keys())
 
 
-@mistake(COPIES, "phis not examined again", TRIVIAL, passes=inputs.TRIVIAL_PHIS[:2])
+@in_phis("phis not examined again", passes=inputs.TRIVIAL_PHIS[:2])
 def too_few_looks(failure: Failure) -> object:
     """Removing a copy or a phi changes the inputs of other phis, including some that you have
     already passed. Go on for as long as anything is removed."""
@@ -64,68 +64,47 @@ def too_few_looks(failure: Failure) -> object:
     return left and not left.keys() & _trivial_phis(failure.specimen).keys()
 
 
-@mistake(DEAD, "a root deleted", "What can be noticed", passes=ONE_DEAD)
+@in_sweep("a root deleted", section="What can be noticed")
 def root_dropped(failure: Failure) -> object:
     """An instruction that has an effect or may fail stays, even if nothing reads its result. `OPS`
     says which those are."""
-    before, after = (
-        sum(map(definitions.is_root, each.statements()))
-        for each in (failure.specimen, failure.output)
-    )
-    return failure.flaw.rule in BEHAVIOUR and after < before
+    before, after = failure.specimen.statements(), failure.output.statements()
+    fewer = sum(map(definitions.is_root, after)) < sum(map(definitions.is_root, before))
+    return failure.flaw.rule in BEHAVIOUR and fewer
 
 
-@mistake(
-    DEAD,
-    "only the unread instructions deleted",
-    "Dead code",
-    fails=inputs.DEAD_CHAINS[:1],
-    passes=ONE_DEAD,
-)
+@in_sweep("something kept that is no root, and that nothing ever read", passes=[main("print a;")])
+def not_swept(failure: Failure) -> object:
+    """Only `OPS` says what is a root. The sweep has to look at every phi and instruction, even if
+    all the variables are marked, or none."""
+    read = {var for each in failure.specimen.statements() for var in each.args}
+    code = (each for each in failure.output.statements() if not definitions.is_root(each))
+    return any(each.dest not in read for each in code)
+
+
+@in_sweep("only the unread instructions deleted", section="Dead code", fails=inputs.DEAD_CHAINS[:1])
 def one_sweep(failure: Failure) -> object:
     """When an instruction goes, those that fed it may have no reader left."""
-    read = {var for each in failure.specimen.statements() for var in each.args}
-    return failure.flaw.rule == "unread" and failure.flaw.marked[1] in read
+    return failure.flaw.rule == "unread" and not not_swept.sign(failure)
 
 
-@mistake(DEAD, "a dead cycle kept", "Mark and sweep", passes=inputs.DEAD_CHAINS)
+@in_sweep("a dead cycle kept", passes=inputs.DEAD_CHAINS)
 def cycle_kept(failure: Failure) -> object:
     """Having a reader is not the same as being needed. Start from what must stay."""
     return failure.flaw.rule == "dead cycle"
 
 
-def _starved_phis(failure: Failure) -> set[bool]:
-    """If only phis have lost their inputs: for each of them, whether it is needed."""
-    readers, needed = _dangling(failure.output), definitions.needed(failure.specimen)
-    assert all(isinstance(each, Phi) for each in readers)
-    return {each.dest in needed for each in readers}
-
-
-@mistake(DEAD, "a phi's inputs not all marked", "Mark and sweep", passes=ONE_DEAD)
+@in_sweep("a phi's inputs not all marked", passes=inputs.DEAD_CHAINS[:3])
 def stops_at_phis(failure: Failure) -> object:
     """A phi that is needed may pass on any of its inputs, so they are all needed too."""
-    return True in _starved_phis(failure)
-
-
-@mistake(DEAD, "phis never swept", "Mark and sweep", fails=inputs.DEAD_CHAINS[2:3], passes=ONE_DEAD)
-def phis_not_swept(failure: Failure) -> object:
-    """A dead phi must go with the code that fed it, and it is not in a block's body."""
-    return _starved_phis(failure) == {False}
-
-
-@mistake(DEAD, "parameters swept", "Mark and sweep", passes=UNTOUCHED)
-def parameters_swept(failure: Failure) -> object:
-    """Callers pass every argument, whether or not it is needed, so the signature stays."""
-    return failure.output.params.keys() < failure.specimen.params.keys()
+    return _starved(failure.output) == {"phi"}
 
 
 def _gone(failure: Failure) -> set[str]:
     return set(failure.specimen.blocks) - set(failure.output.blocks)
 
 
-@mistake(
-    f"{MERGE} {BYPASS}", "a phi still names a deleted block", "Merging blocks", passes=ONE_JUMP
-)
+@in_both("a phi still names a deleted block")
 def old_labels(failure: Failure) -> object:
     """A phi's inputs go by predecessor. Whenever an edge gets a new source, the phis of its target
     must be told, even if source and target are now one block."""
@@ -133,7 +112,7 @@ def old_labels(failure: Failure) -> object:
     return failure.flaw.rule == "phi-extra" and any(_gone(failure) & set(p.inputs) for p in phis)
 
 
-@mistake(f"{MERGE} {BYPASS}", "a deleted block's phis lost", "Merging blocks", passes=ONE_JUMP)
+@in_both("a deleted block's phis lost")
 def phis_lost(failure: Failure) -> object:
     """A block with an empty body, or with one predecessor, can still have phis. Later instructions
     and later phis read what they assign."""
@@ -141,31 +120,21 @@ def phis_lost(failure: Failure) -> object:
     return (missing := _missing(failure.output)) and missing <= lost
 
 
-@mistake(MERGE, "a copy without its phi's type", "Merging blocks", passes=inputs.JUMPS_AND_PHIS)
-def copies_mistyped(failure: Failure) -> object:
-    """The copy assigns the same variable as the phi did, and not every variable is an int."""
-    before, after = failure.specimen.types(), failure.output.types()
-    return failure.flaw.rule == "type" and any(before[var] != after[var] for var in after)
-
-
-@mistake(MERGE, "a join point merged", "Merging blocks", passes=ONE_JUMP)
+@in_merge("a join point merged")
 def join_merged(failure: Failure) -> object:
     """The block that disappears must have no other way in."""
     preds = predecessors(failure.specimen.graph())
     return failure.flaw.rule == "label" and any(len(preds[label]) > 1 for label in _gone(failure))
 
 
-@mistake(MERGE, "a block merged with one arm of its branch", "Merging blocks", passes=ONE_JUMP)
+@in_merge("a block merged with one arm of its branch")
 def branch_merged(failure: Failure) -> object:
     """The block that stays must have no other way out."""
-    before, after = (
-        sum(len(successors) > 1 for successors in function.graph().values())
-        for function in (failure.specimen, failure.output)
-    )
-    return after < before
+    before, after = failure.specimen.graph().values(), failure.output.graph().values()
+    return sum(len(each) > 1 for each in after) < sum(len(each) > 1 for each in before)
 
 
-@mistake(MERGE, "a merged block not looked at again", "Merging blocks", passes=ONE_JUMP)
+@in_merge("a merged block not looked at again")
 def pairs_only(failure: Failure) -> object:
     """A block that has swallowed its successor has a new terminator, which may be a jump too."""
     before, after = failure.specimen.blocks, failure.output.blocks
@@ -174,15 +143,10 @@ def pairs_only(failure: Failure) -> object:
     return failure.flaw.rule == "unmerged" and grown
 
 
-@mistake(
-    BYPASS,
-    "two edges made one although a phi tells them apart",
-    NEEDED,
-    passes=inputs.EMPTY_BEFORE_PHIS,
-)
+@in_bypass("two edges made one although a phi tells them apart", passes=inputs.EMPTY_BEFORE_PHIS)
 def objection_ignored(failure: Failure) -> object:
-    """A block can hand a phi only one value. Compare the inputs of every phi of the target, for
-    every predecessor that the two blocks share."""
+    """A block can hand a phi only one value. Compare the variables that each phi of the target
+    takes, by label, for every predecessor that the two blocks share."""
     before = failure.specimen
     return failure.flaw.rule in BEHAVIOUR and any(
         before.blocks[target].phis and label in _gone(failure)
@@ -190,72 +154,55 @@ def objection_ignored(failure: Failure) -> object:
     )
 
 
-@mistake(BYPASS, "a block kept although no phi needs it", NEEDED, passes=inputs.EMPTY_BLOCKS)
-def phis_feared(failure: Failure) -> object:
-    """A phi is an obstacle only if one predecessor would have to give it two different values."""
-    after = failure.output
-    targets = [after.blocks[target] for _, target in definitions.forwarders(after)]
-    return failure.flaw.rule == "not bypassed" and all(target.phis for target in targets)
+@in_bypass("an empty block kept without need", passes=inputs.ONE_EMPTY)
+def kept(failure: Failure) -> object:
+    """A loop is no obstacle unless the block jumps to itself, and a phi is none unless one
+    predecessor would have to give it two variables. One bypass may make another possible."""
+    return failure.flaw.rule == "not bypassed"
 
 
-@mistake(BYPASS, "the entry bypassed", NEEDED, passes=ONE_EMPTY)
+@in_bypass("the entry bypassed", passes=inputs.ONE_EMPTY)
 def entry_bypassed(failure: Failure) -> object:
     """Whichever block is first is the entry, and it may have no predecessors and no phis."""
     return failure.specimen.entry in _gone(failure)
 
 
-def _left(failure: Failure) -> list[Statement]:
-    """The instructions of the result that the rule still fits."""
-    rule, after = failure.args[1], failure.output
-    assert failure.flaw.rule.startswith("fits")
-    return [old for _, old, _ in definitions.rewritable(after, rule, table(after))]
+def _untouched(failure: Failure) -> list[Instr]:
+    """The instructions that the rule fitted from the start, and that are still as they were."""
+    before, rule = failure.args
+    after = set(map(str, failure.output.statements()))
+    return [s for _, s in definitions.rewritable(before, rule, table(before)) if str(s) in after]
 
 
-@mistake(
-    RULES, "some instructions never offered to the rule", "Rules", passes=inputs.REWRITE_CHAINS
-)
-def never_offered(failure: Failure) -> object:
-    """The rule may fit any instruction: a terminator, which is not in the block's body, and one
-    that has no arguments."""
-    before = list(failure.specimen.statements())
-    return all(s in before and (s.op in ("br", "ret") or not s.args) for s in _left(failure))
+_STEPS = [main("x: int = sub a a; y: int = mul b x; print y;"), inputs.ANY_REWRITES[2]]
 
 
-@mistake(
-    RULES,
-    "phis left out of the definitions",
-    "Rules",
-    fails=inputs.REWRITES_ACROSS_BLOCKS[3:4],
-    passes=inputs.REWRITES_ACROSS_BLOCKS[:3],
-)
+@in_rules("an instruction not offered, or an offer not taken", section="Rules", passes=_STEPS)
+def passed_over(failure: Failure) -> object:
+    """The rule may fit a terminator, or an instruction with no arguments or no result. Take every
+    offer, however little it changes: `==` cannot even tell 0.0 from -0.0."""
+    return failure.flaw.rule == "fits" and _untouched(failure)
+
+
+@in_rules("phis left out of the definitions", section="Rules", fails=_STEPS[1:], passes=_STEPS[:1])
 def phis_hidden(failure: Failure) -> object:
     """A phi is never rewritten, but a rule may look at one to learn about its result."""
     without = {var: each for var, each in table(failure.output).items() if each.op != "phi"}
-    return _left(failure) and not definitions.rewritable(failure.output, failure.args[1], without)
+    fits = definitions.rewritable(failure.output, failure.args[1], without)
+    return failure.flaw.rule == "fits" and _untouched(failure) and not fits
 
 
-_SECOND_STEP = main("x: int = sub a a; y: int = mul b x; print y;")
+@in_rules("the rule is shown the wrong definitions", fails=[inputs.WATCHED])
+def wrong_table(failure: Failure) -> object:
+    """The table holds every statement that has a result, and nothing else. It must follow each
+    rewrite before the rule is called again."""
+    if failure.args[1] is watchful:
+        return "definitions" in failure.flaw.message
+    return failure.flaw.rule == "fits"
 
 
-@mistake(RULES, "the rule is shown old definitions", "Knowing when to stop", fails=[_SECOND_STEP])
-def old_table(failure: Failure) -> object:
-    """The rule sees other instructions only through the table, which must follow each rewrite."""
-    return failure.flaw.rule == "fits now"
-
-
-@mistake(
-    RULES,
-    "stopping before the fixpoint",
-    "Knowing when to stop",
-    passes=[
-        *ONE_REWRITE,
-        _SECOND_STEP,
-        *inputs.REWRITES_ACROSS_BLOCKS[:2],
-        inputs.REWRITES_ACROSS_BLOCKS[3],
-    ],
-)
+@in_rules("stopping before the fixpoint", passes=[*inputs.ONE_REWRITE, *_STEPS])
 def stops_early(failure: Failure) -> object:
     """Any rewrite may let any instruction fit, however far away, and even the same one again. Stop
     only after a whole sweep in which nothing changed."""
-    before = list(failure.specimen.statements())
-    return failure.flaw.rule == "fits now" or any(each not in before for each in _left(failure))
+    return failure.flaw.rule == "fits" and not _untouched(failure)

@@ -94,7 +94,15 @@ CLASSES = Answer("congruence_classes", in_rounds)
 
 _FORGET = 'holders.get(number.get(instr.dest, ""), set()).discard(instr.dest)'
 _SCAN = "[var for var in number if number[var] == value]"
-_ORDER = "reverse_postorder(function.graph(), function.entry)"
+_ALL_APART = "{var: n for n, var in enumerate(function.types())}"
+_FIVE_ROUNDS = {"while True": "for turn in range(5)", "if len": "if turn == 4 or len"}
+_IN_LAYOUT_ORDER = {
+    "reverse_postorder(function.graph(), function.entry)": "function.blocks",
+    "end[pred] for pred in preds[label] if pred in end": "end.get(p, every) for p in preds[label]",
+    "while ": "every = set(filter(None, map(expression, function.statements())))\n    while ",
+}
+_ONLY_INSTRUCTIONS = """for each in (x for b in function.blocks.values() for x in b.instrs):
+        each.args = [same[var] for var in each.args]"""
 
 ANSWERS = [
     LOCAL,
@@ -103,68 +111,34 @@ ANSWERS = [
     LOCAL.but(mistakes.stale_argument, {"label, number)": "label, {v: v for v in instr.args})"}),
     LOCAL.but(mistakes.other_block, {"number, table, holders = {}, {}, {}": "pass"}),
     LOCAL.but(
-        mistakes.one_holder,
-        {"holders.setdefault(value, set()).add(instr.dest)": "holders[value] = {instr.dest}"},
+        mistakes.one_holder, {".setdefault(value, set()).add(instr.dest)": "[value] = {instr.dest}"}
     ),
     LOCAL.but(mistakes.opaque_copy, {'instr.op == "id"': "False"}),
     LOCAL.but(mistakes.keyless_merged, {"elif key is not None": "else"}),
     LOCAL.but(mistakes.opcode_passed_over, {"is not None": 'and instr.op != "div"'}),
     AVAILABLE,
     AVAILABLE.but(mistakes.opcode_as_argument, {"each[1:]": "each"}),
-    AVAILABLE.but(
-        None,
-        {
-            _ORDER: "function.blocks",
-            "end[pred] for pred in preds[label] if pred in end": (
-                "end.get(pred, every) for pred in preds[label]"
-            ),
-            "    changed = True\n": (
-                "    changed = True\n"
-                "    every = {expression(x) for b in function.blocks.values() for x in b.body}\n"
-                "    every -= {None}\n"
-            ),
-        },
-        slow=True,
-    ),
+    AVAILABLE.but(None, _IN_LAYOUT_ORDER, slow=True),
+    AVAILABLE.but(mistakes.not_spoilt, {"in each[1:]}": 'in each[1:] or instr.op == "const"}'}),
     AVAILABLE.but(mistakes.some_path, {"set.intersection": "set.union"}),
     AVAILABLE.but(mistakes.spoils_itself, {" | new if": " if", "each[1:]}": "each[1:]} | new"}),
-    AVAILABLE.but(
-        mistakes.empty_start, {"end[pred]": "end.get(pred, set())", " if pred in end": ""}
-    ),
+    AVAILABLE.but(mistakes.empty_start, {"d[pred]": "d.get(pred, set())", " if pred in end": ""}),
     REMOVE,
     REMOVE.but(None, {"min(sources)": "min(sources); replace_uses(function, same)"}, slow=True),
     REMOVE.but(mistakes.not_dominating, {"dict(table)": "table"}),
-    REMOVE.but(
-        mistakes.reader_missed,
-        {
-            "replace_uses(function, same)": (
-                "for each in (x for b in function.blocks.values() for x in b.instrs):\n"
-                "        each.args = [same[var] for var in each.args]"
-            )
-        },
-    ),
+    REMOVE.but(mistakes.reader_missed, {"replace_uses(function, same)": _ONLY_INSTRUCTIONS}),
     REMOVE.but(mistakes.old_names, {"label, same)": "label, {var: var for var in each.args})"}),
     REMOVE.but(mistakes.phi_left, {"reversed(tree[label])": "tree[label]"}),
     REMOVE.but(mistakes.phi_left, {" if var != each.dest": ""}),
     REMOVE.but(mistakes.keyless_merged, {"found is not None": "True"}),
-    REMOVE.but(mistakes.other_key, {"found is not None": "found"}),
+    REMOVE.but(mistakes.key_assumed, {"found is not None": "found"}),
     REMOVE.but(mistakes.key_assumed, {"setdefault(found,": "setdefault(hash(found),"}),
     REMOVE.but(mistakes.opcode_passed_over, {"is not None": 'is not None and each.op != "div"'}),
     CLASSES,
-    CLASSES.but(
-        None,
-        {"ids.setdefault(mark, len(ids))": "ids.setdefault(mark, [*marks.values()].index(mark))"},
-        slow=True,
-    ),
+    CLASSES.but(None, {"(mark, len(ids))": "(mark, [*marks.values()].index(mark))"}, slow=True),
     CLASSES.but(mistakes.keyless_together, {"each.dest if found is None else (found,)": "found"}),
-    CLASSES.but(
-        mistakes.stops_early,
-        {"while True": "for turn in range(5)", "if len": "if turn == 4 or len"},
-    ),
-    CLASSES.but(
-        mistakes.pessimistic,
-        {"dict.fromkeys(function.types(), 0)": "{v: n for n, v in enumerate(function.types())}"},
-    ),
+    CLASSES.but(mistakes.stops_early, _FIVE_ROUNDS),
+    CLASSES.but(mistakes.pessimistic, {"dict.fromkeys(function.types(), 0)": _ALL_APART}),
     CLASSES.but(mistakes.key_assumed, {"(found,)": "found"}),
-    CLASSES.but(mistakes.other_key, {"if found is None": "if not found"}),
+    CLASSES.but(mistakes.key_assumed, {"if found is None": "if not found"}),
 ]

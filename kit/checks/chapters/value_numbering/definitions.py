@@ -3,20 +3,8 @@
 from collections.abc import Iterator
 from itertools import combinations
 
-from kit.ir import (
-    Block,
-    Function,
-    Graph,
-    Instr,
-    Label,
-    Phi,
-    Statement,
-    Var,
-    defining_blocks,
-    definitions,
-    find_path,
-    walk_tree,
-)
+from kit import ir
+from kit.ir import Block, Function, Graph, Instr, Label, Phi, Statement, Var
 from kit.support.expressions import Expression, Key, expression, value_key
 
 
@@ -70,8 +58,8 @@ def available(function: Function) -> dict[Label, set[Expression]]:
 def as_the_walk_sees(after: Function, before: Function, tree: Graph) -> Function:
     """The result, with only the phis that a walk has to judge, reading what they read just then."""
     seen = after.copy()
-    home, old = defining_blocks(before), definitions(before)
-    order = [label for label, entering in walk_tree(tree, before.entry) if entering]
+    home, old = ir.defining_blocks(before), ir.definitions(before)
+    order = [label for label, entering in ir.walk_tree(tree, before.entry) if entering]
     for place, label in enumerate(order):
         neighbours, kept = {phi.dest for phi in before.blocks[label].phis}, []
         for phi in seen.blocks[label].phis:
@@ -83,20 +71,24 @@ def as_the_walk_sees(after: Function, before: Function, tree: Graph) -> Function
     return seen
 
 
+def copies(function: Function) -> Iterator[tuple[Statement, Var]]:
+    """Each copy or trivial phi, and the variable that it repeats."""
+    for each in function.statements():
+        if each.op in ("id", "phi") and len(others := set(each.args) - {each.dest}) == 1:
+            yield each, others.pop()
+
+
 def repeats(function: Function, key: Key) -> Iterator[tuple[Statement, Var]]:
-    """Each copy, trivial phi or statement with a dominating twin, and the variable it repeats."""
+    """Each statement with the key of one that dominates it, and the result of that one."""
     twins: dict[object, list[tuple[Label, Statement]]] = {}
     for label, block in function.blocks.items():
         for each in (each for each in block.statements if each.dest):
-            others = set(each.args) - {each.dest}
-            if each.op in ("id", "phi") and len(others) == 1:
-                yield each, others.pop()
-            elif (found := key(each, label, {var: var for var in each.args})) is not None:
+            if (found := key(each, label, {var: var for var in each.args})) is not None:
                 twins.setdefault(found, []).append((label, each))
     graph = function.graph()
     for pair in (pair for group in twins.values() for pair in combinations(group, 2)):
         for (above, first), (below, second) in pair, pair[::-1]:
-            if not find_path(graph, function.entry, below, avoid=above):
+            if not ir.find_path(graph, function.entry, below, avoid=above):
                 yield second, str(first.dest)
                 break
 

@@ -1,31 +1,21 @@
 """Chapter 14's exercises."""
 
-from random import Random
-
 from kit.checks import behaviour
 from kit.checks.breaking import Breaker
 from kit.checks.chapters.value_numbering import definitions, inputs, judges, mistakes
 from kit.checks.chapters.value_numbering.faulty import merge_equal_phis
-from kit.checks.chapters.value_numbering.given import key_with_zero
-from kit.checks.chapters.value_numbering.inputs import PUZZLE, X, Y, mirrored, repetitive
-from kit.checks.exercise import (
-    Args,
-    Criterion,
-    Flaw,
-    Growth,
-    Implement,
-    Question,
-    with_mistakes,
-)
-from kit.checks.subjects import shapes
+from kit.checks.chapters.value_numbering.inputs import PUZZLE, TWICE, X, mirrored, repetitive
+from kit.checks.exercise import Criterion, Flaw, Growth, Implement, Question, with_mistakes
 from kit.checks.subjects.function_traps import main
 from kit.checks.subjects.functions import FUNCTIONS, REACHABLE_FUNCTIONS, SSA_FUNCTIONS
+from kit.checks.subjects.phi_pairs import PHI_PAIRS
 from kit.ir import Function, Label, Var
 from kit.support.expressions import Expression, value_key
 
 MODULE = "kit.passes.value_numbering"
-LONG_BLOCK = "one long block"
-TWICE = [main(f"{X} {Y} print x y;"), main("x: int = mul a a; y: int = mul a a; print y;")]
+BLOCK, CHAIN = "one long block", "a chain of blocks, listed last first"
+ONE_BLOCK = [*inputs.REPEATS, *inputs.LOOK_ALIKES]
+OTHER_KEYS = Criterion("another key", 1, inputs.OTHER_KEYS, inputs.with_zero, count=3)
 
 NUMBER_LOCALLY = Implement(
     "number_locally",
@@ -36,13 +26,13 @@ NUMBER_LOCALLY = Implement(
     judge=judges.judge_local,
     gate=Criterion("one sum twice", 0, TWICE),
     criteria=(
-        Criterion("equal values", 2, [*inputs.REPEATS, *inputs.LOOK_ALIKES, *inputs.EVERY_OPCODE]),
+        Criterion("equal values", 2, [*ONE_BLOCK, *inputs.EVERY_OPCODE]),
         Criterion("overwritten variables", 1, inputs.OVERWRITTEN),
         Criterion("another holder", 1, inputs.ANOTHER_HOLDER, repetitive("straight")),
         Criterion("several blocks", 1, [*inputs.BRANCHES, *inputs.LOOPS], repetitive("loops")),
     ),
-    traps=[main(f"ret; .x: {X} {Y} print x y;")],
-    growth=(Growth(LONG_BLOCK, "Numbering one block", lambda n: (inputs.long_block(n),)),),
+    traps=inputs.ODD_BLOCKS,
+    growth=(Growth(BLOCK, "Numbering one block", lambda n: (inputs.long_block(n),)),),
 )
 
 AVAILABLE_EXPRESSIONS = Implement(
@@ -58,35 +48,8 @@ AVAILABLE_EXPRESSIONS = Implement(
         Criterion("branches", 2, inputs.BRANCHES, repetitive("branches")),
         Criterion("loops", 2, inputs.LOOPS, [repetitive("loops"), repetitive("irreducible")]),
     ),
-    traps=[
-        inputs.OPCODE_AS_NAME,
-        *inputs.WIDE,
-        *inputs.FAR_REACHING,
-        *(
-            f"{each[:-1]} .next: }}"
-            for each in [*inputs.OVERWRITTEN, *inputs.LOOK_ALIKES, *inputs.EVERY_OPCODE]
-        ),
-    ],
-    growth=(
-        Growth(
-            "a chain of blocks, listed last first",
-            "Available expressions",
-            lambda n: (inputs.spoilt_in(shapes.chain, n, "n1"),),
-        ),
-    ),
-)
-
-
-def _usual_key(rng: Random, function: Function) -> Args:
-    return (value_key,)
-
-
-def _with_zero(rng: Random) -> Args:
-    return mirrored("loops")(rng), key_with_zero
-
-
-OTHER_KEYS = Criterion(
-    "another key", 1, [*inputs.WITH_ZERO, *inputs.WITH_UNUSUAL], _with_zero, count=3
+    traps=inputs.ODD_FLOWS,
+    growth=(Growth(CHAIN, "Available expressions", lambda n: (inputs.spoilt(n),)),),
 )
 
 REMOVE_REDUNDANT = Implement(
@@ -95,27 +58,19 @@ REMOVE_REDUNDANT = Implement(
     SSA_FUNCTIONS,
     params=("function", "tree", "key"),
     returns=Function,
-    extras=_usual_key,
+    extras=lambda rng, function: (value_key,),
     prepare=inputs.with_tree,
+    valid=inputs.tells_the_truth,
     judge=judges.judge_removed,
     gate=Criterion("one sum twice", 0, TWICE),
     criteria=(
-        Criterion("one block", 2, [*inputs.REPEATS, *inputs.LOOK_ALIKES]),
+        Criterion("one block", 2, ONE_BLOCK),
         Criterion("dominance", 2, inputs.BRANCHES),
         Criterion("phis", 2, [*inputs.PHIS, *inputs.LOOPS], mirrored("irreducible")),
         OTHER_KEYS,
     ),
-    traps=[
-        *inputs.WIDE,
-        *inputs.EVERY_OPCODE[-1:],
-        *inputs.COUNTERS[:4],
-        main("x: int = add a b; y = add a b; z: any = add a b; print x y z;"),
-    ],
-    growth=(
-        Growth(
-            LONG_BLOCK, "Down the dominator tree", lambda n: inputs.with_tree(inputs.long_block(n))
-        ),
-    ),
+    traps=[*inputs.ODD_REPEATS, *PHI_PAIRS],
+    growth=(Growth(BLOCK, mistakes.TREE, lambda n: inputs.with_tree(inputs.long_block(n))),),
     forbidden=(f"{MODULE}:cse", f"{MODULE}:gvn"),
 )
 
@@ -125,15 +80,15 @@ CONGRUENCE_CLASSES = Implement(
     SSA_FUNCTIONS,
     params=("function", "key"),
     returns=dict[Var, int],
-    extras=_usual_key,
+    extras=lambda rng, function: (value_key,),
     judge=judges.judge_classes,
     gate=Criterion("one sum twice", 0, [main("x: int = mul a a; y: int = mul a a;"), TWICE[0]]),
     criteria=(
-        Criterion("without loops", 2, [*inputs.REPEATS, *inputs.LOOK_ALIKES, *inputs.BRANCHES]),
+        Criterion("without loops", 2, [*ONE_BLOCK, *inputs.BRANCHES]),
         Criterion("loops", 2, [*inputs.COUNTERS, *inputs.PHIS], mirrored("irreducible")),
         OTHER_KEYS,
     ),
-    traps=[*inputs.LONG_BELTS, inputs.RETYPED],
+    traps=[*PHI_PAIRS, *inputs.ODD_CLASSES],
     growth=(Growth("a loop with many counters", "Assume equal", inputs.many_counters, 1_024),),
 )
 

@@ -1,8 +1,9 @@
 """Other keys for answers to be tried with. They go to them by name, so they live here."""
 
 from collections.abc import Hashable
+from typing import NamedTuple
 
-from kit.ir import Label, Phi, Statement
+from kit.ir import Label, Statement, Var
 from kit.support.expressions import Numbers, value_key
 
 
@@ -13,15 +14,15 @@ def key_with_zero(statement: Statement, label: Label, number: Numbers) -> Hashab
     return 0 if cancels or found == ("const", "0") else found
 
 
-def unusual_key(statement: Statement, label: Label, number: Numbers) -> Hashable | None:
-    """Copies and phis have no key. An int or a char is its own, and the key of `false` is ().
-    A call of `@same`, which only returns its argument, has one too."""
-    if isinstance(statement, Phi) or statement.op == "id":
-        return None
-    if statement.op == "const" and type(statement.value) in (int, str):
-        return statement.value
-    if statement.op == "const" and statement.value is False:
-        return ()
-    if statement.funcs == ["same"]:
-        return "same", number[statement.args[0]]
-    return value_key(statement, label, number)
+def operands_only(statement: Statement, label: Label, number: Numbers) -> Hashable:
+    """A key for every statement, whatever its opcode. It says nothing true about values."""
+    return tuple(number[var] for var in statement.args)
+
+
+class ByResult(NamedTuple):
+    """A key that is looked up by the statement's result. One that is not listed has none."""
+
+    keys: dict[Var, Hashable]
+
+    def __call__(self, statement: Statement, label: Label, number: Numbers) -> Hashable | None:
+        return self.keys.get(statement.dest or "")

@@ -1,19 +1,21 @@
 """Functions that repeat themselves, and ones that only seem to."""
 
 from collections.abc import Callable
+from itertools import product
 from random import Random
 
 from kit.checks import behaviour
-from kit.checks.chapters.value_numbering.given import key_with_zero, unusual_key
+from kit.checks.chapters.value_numbering import definitions
+from kit.checks.chapters.value_numbering.given import ByResult, key_with_zero, operands_only
 from kit.checks.exercise import Args
 from kit.checks.subjects import shapes
 from kit.checks.subjects.function_traps import diamond, loop, main
 from kit.checks.subjects.large_functions import on_shape, straight
 from kit.checks.subjects.random_functions import random_function
-from kit.ir import OPS, Function, Graph, Instr, Phi, replace_args
+from kit.ir import OPS, Function, Graph, Instr, Phi, replace_args, replace_uses
 from kit.passes.dominance import dominator_tree, immediate_dominators
 from kit.passes.ssa import to_ssa
-from kit.support.expressions import Key, is_pure, value_key
+from kit.support.expressions import MIRRORED, Key, is_pure, value_key
 
 PUZZLE = behaviour.function("""
 @main(a: int, b: int, p: bool) {
@@ -29,6 +31,7 @@ X, Y, Z = "x: int = add a b;", "y: int = add a b;", "z: int = add a b;"
 _CELL = "one: int = const 1; m: ptr<int> = alloc one; store m a;"
 _COUNT = "one: int = const 1; i: int = const 3;"
 _AGAIN = "i: int = sub i one; more: bool = ge i one;"
+TWICE = [main(f"{X} {Y} print x y;"), main("x: int = mul a a; y: int = mul a a; print y;")]
 
 
 def _every_opcode(type: str, values: str) -> str:
@@ -49,10 +52,13 @@ EVERY_OPCODE = [
 ] + [_every_opcode("int", "u: int = const 72; v: int = mul u0 u0;")]
 
 # Equal text, and different values.
+_END = "print u v; free m;"
 LOOK_ALIKES = [
-    main("x: int = call @show a; y: int = call @show a; print x y;"),
-    main(f"{_CELL} x: int = load m; store m b; y: int = load m; print x y; free m;"),
-    main(f"{_CELL} x: int = load m; call @bump m; y: int = load m; print x y; free m;"),
+    main("x: int = call @show a; y: int = call @show a; u = mul x x; v = mul y y; print u v;"),
+    *(
+        main(f"{_CELL} x = load m; u = add x x; {write}; y = load m; v = add y y; {_END}")
+        for write in ("store m b", "call @bump m", "k: ptr<int> = id m; store k b")
+    ),
     main(f"{_CELL} k: ptr<int> = alloc one; store k b; x: int = load m; print x; free m; free k;"),
     main("""u: float = const 0.0; v: float = const -0.0; x: float = fmul f u; y: float = fmul f v;
         i: int = const 1; t: bool = const true; g: float = const 1; print u v x y i t g;"""),
@@ -67,13 +73,15 @@ REPEATS = [
     main(f"""{_CELL} o: int = const 0; j: ptr<int> = ptradd m o; k: ptr<int> = ptradd m o;
         store j b; x: int = load k; u: int = add x x; v: int = add x x; print u v; free m;"""),
     main("x: int = call @show a; c: int = id x; u: int = mul x b; v: int = mul b c; print u v;"),
-    main(f"{_CELL} {X} print x; call @bump m; store m x; free m; {Y} print y;"),
+    main(f"""{_CELL} k: ptr<int> = alloc one; {X} u: ptr<int> = ptradd m x; d = div one x;
+        print x; call @bump m; store m x; w: int = load m; o: ptr<int> = alloc one; free k; nop;
+        {Y} v: ptr<int> = ptradd m x; e = div one x; print y d e; free m; free o;"""),
     "@f(a: int): int { x: int = mul a a; y: int = mul a a; ret y; }",
     main("u: bool = lt a b; v: bool = lt a b; br v .l .r; .l: print u; .r:"),
 ]
 
 # Every way to assign a variable, done to the one that holds a value and to an argument.
-_WAYS = ["const 9", "id c", "mul c c", "call @show c", "load m", "add a b"]
+_WAYS = ["const 9", "id c", "mul c c", "call @show c", "call @nine", "load m", "add a b"]
 OVERWRITTEN = [
     main(f"{_CELL} c: int = const 7; store m c; {X} {var}: int = {way}; {Y} print x y; free m;")
     for way in _WAYS
@@ -115,7 +123,7 @@ WIDE = [
         .w: {w} jmp .j; .x: {x} jmp .j; .y: {y} jmp .j; .z: {z} .j: {Y} print x y;""")
     for w, x, y, z in (["a: int = id b;" * (i == odd) for i in range(4)] for odd in range(4))
 ]
-OPCODE_AS_NAME = main(f"{X} add: int = const 1; .next:")
+OPCODE_AS_NAME = main(f"{X} y: bool = not p; add: int = const 1; not: int = const 1; .next:")
 LOOPS = [
     main(f"{_COUNT} {X} .h: {Y} print y; {_AGAIN} br more .h .e; .e: {Z} print x z;"),
     main(f"{_COUNT} {X} .h: {_AGAIN} br more .h .e; .e: {Z} print x z;"),
@@ -166,36 +174,82 @@ COUNTERS = [
     loop("u: int = phi a .top v .loop; v: int = phi a .top u .loop;", "print u v;", ""),
     *(_belts(size, last) for size in (2, 5) for last in "ab"),
 ]
-LONG_BELTS = [_belts(60, "a"), _belts(60, "b")]
 
-WITH_ZERO = [
-    (source, key_with_zero)
-    for source in [
-        main("o: int = const 0; x: int = sub a a; y: int = sub b b; z: int = sub a b; print o z;"),
-        main(f"{X} {Y} u: int = sub x y; v: int = sub a a; w: int = sub x a; print u v w;"),
-        main("""u: int = mul a a; v: int = mul b b; w: int = mul u u; x: int = mul v v;
-            y: int = sub w w; z: int = sub a a; o: int = sub x x; t: int = sub w x; print o t;"""),
-        diamond("x: int = sub a a;", "y: int = sub b b;", "z: int = phi x .l y .r; print z;"),
-    ]
+_ZEROS = [
+    main("o: int = const 0; x: int = sub a a; y: int = sub b b; z: int = sub a b; print o z;"),
+    main(f"{X} {Y} u: int = sub x y; v: int = sub a a; w: int = sub x a; print u v w;"),
+    main("""u: int = mul a a; v: int = mul b b; w: int = mul u u; x: int = mul v v;
+        y: int = sub w w; z: int = sub a a; o: int = sub x x; t: int = sub w x; print o t;"""),
+    diamond("x: int = sub a a;", "y: int = sub b b;", "z: int = phi x .l y .r; print z;"),
 ]
-WITH_UNUSUAL = [
-    (source, unusual_key)
-    for source in [
-        main(f"""{_CELL} j: ptr<int> = call @same m; k: ptr<int> = call @same m;
-            store j b; x: int = load k; y: int = load k; print x y; free m;"""),
-        diamond("c: int = id a;", "", "u: int = phi c .l a .r; v: int = id u; print v;"),
-        # Python gives -1 and -2 one hash, and 0 and 2**61 - 1 another.
-        main(f"""u: int = const -1; v: int = const -2; w: int = const -1; o: int = const 0;
-            t: int = const {2**61 - 1}; x: bool = const false; y: bool = const false;
-            print u v w o t x y;"""),
-        # Keys that are also the names of variables.
-        main("""x: int = call @show a; u: char = const 'a'; v: char = const 'x';
-            w: char = const 'u'; t: char = const 'a'; print u v w t x;"""),
-    ]
+# In each, `x` and `y` are equal, though `value_key` does not know it.
+_EQUAL = [
+    main(f"{_CELL} x = load m; k: ptr<int> = alloc one; store k b; free k; y = load m; free m;"),
+    main(f"{_CELL} x: ptr<int> = call @same m; y: ptr<int> = call @same m; store y b; free x;"),
+    main("x: int = undef; y: int = undef; c: int = id a; print c;"),
+    diamond(Z, "w: int = add b a;", "y: int = phi z .l w .r; print x y;", X),
+    diamond(Z, "w: int = add b a;", f"x: int = phi z .l w .r; {Y} print x y;"),
+    diamond("", "", "x = phi a .l b .r; br p .s .t; .s: jmp .k; .t: .k: y = phi a .s b .t;"),
 ]
-# Equal keys and other declared types, and the reverse.
-RETYPED = main("""x: int = id a; y: any = id a; z = id a; u: any = add a b; v: int = add a b;
-    w: any = const 1; t: any = const true; print x y z u v w t;""")
+_TWO_PAIRS = main(f"t = call @show a; {X} u = sub a b; {Y} v = sub a b; print t x y u v;")
+# Keys that are equal and print differently, have one hash, are false, or look like a name.
+_ODD_KEYS = [(1, 1.0, 2), (-1, -1, -2), (0, 0, ()), ("", "", "a"), ("t", "t", ("t",)), (1, 1, "1")]
+OTHER_KEYS = [
+    *((each, key_with_zero) for each in _ZEROS),
+    *((each, ByResult({"x": 1, "y": 1})) for each in _EQUAL),
+    *((_TWO_PAIRS, ByResult({"x": x, "y": y, "u": u, "v": u})) for x, y, u in _ODD_KEYS),
+    (diamond("c: int = id a;", "", "u: int = phi c .l a .r; v = id u; print v;"), ByResult({})),
+]
+
+
+def _shuffles(seed: int, end: str = f"{Y} print c d x y;") -> str:
+    """A row of blocks, in each of which a sum moves between variables and is overwritten."""
+    ways = [*product("xcd", ("add a b", "id x", "id x", "id c", "const 0", "const 1"))]
+    ways += [("a", "id a"), ("a", "add a b"), ("b", "const 1"), ("x", "mul c d")]
+    rng, steps = Random(seed), [f"{var}: int = {way};" for var, way in ways]
+    blocks = (f".n{n}: {X} {' '.join(rng.choices(steps, k=1 + n // 2))} {end}" for n in range(14))
+    return main(f"c: int = const 2; d: int = const 3; {' '.join(blocks)}")
+
+
+_NUMBERED = [f"{stem}{mark}{n}" for stem, mark, n in product("xvn", (".", "_", ""), "012")]
+ODD_BLOCKS = [
+    main(f"ret; .x: {X} {Y} print x y;"),
+    main(f"{X} {Y} print x y; .n: x: bool = id p; y: float = id f; print x y;"),
+    main("c: int = const 2; d: any = const 2; x = add a c; y: int = add a d; z: any = add a c;"),
+    main(f"{X} c = id x; d = id x; e = id x; c = const 0; e = const 0; d = const 0; {Y} print y;"),
+    *(main(f"x: bool = {op} a b; y: bool = {MIRRORED[op]} b a;") for op in ("gt", "ge")),
+    main("x: int = add a b; y: int = add b a; .n: u: bool = not p; v: bool = not p;"),
+    # Incoming variables with the names that a new value might be given.
+    main(
+        "".join(f"{var}: int = const {n};" for n, var in enumerate(_NUMBERED))
+        + ".n: x: int = add a a; y: int = mul x a;"
+        + "".join(f"z: int = mul {var} a; print z;" for var in _NUMBERED)
+    ),
+    *map(_shuffles, range(6)),
+]
+ODD_REPEATS = [
+    *WIDE,
+    *EVERY_OPCODE[-1:],
+    *COUNTERS[:4],
+    main("x: int = add a b; y = add a b; z: any = add a b; print x y z;"),
+]
+# An answer that moves only the smaller parts of a class meets this one, which never moves.
+_LARGEST = "".join(f"k{n}: int = const 7;" for n in range(9))
+_THREE_WAYS = f""".top: {_LARGEST} br p .u .j; .u: br q .v .j; .v: .j:""" + "".join(
+    " x{0}: int = phi {1} .top {2} .u {3} .v;".format(n, *inputs)
+    for n, inputs in enumerate(product(("k0", "a", "b"), repeat=3))
+)
+ODD_CLASSES = [
+    _belts(60, "a"),
+    _belts(60, "b"),
+    main(_THREE_WAYS),
+    *(each.replace(".top:", f".top: {_LARGEST}") for each in [*COUNTERS[:3], *PHIS[-4:]]),
+    loop("x: int = phi k0 .top x .loop; y: int = phi k0 .top x .loop;", "", "", _LARGEST),
+    main("x: int = id a; y: any = id a; z = id a; u: any = add a b; v: int = add a b;"),
+    (main(f"{_LARGEST} x: int = sub a a; y: int = sub k0 k0; z: int = sub b b;"), key_with_zero),
+    *((each, operands_only) for each in [*LOOK_ALIKES, *PHIS[:3], *COUNTERS[6:9]]),
+    (main(f"{_LARGEST} x = call @show a; y = call @show b; z = call @show b;"), operands_only),
+]
 
 
 def repetitive(shape: str) -> Callable[[Random], Function]:
@@ -208,10 +262,8 @@ def repetitive(shape: str) -> Callable[[Random], Function]:
         for block in function.blocks.values():
             for _ in range(rng.randint(0, 3) if function.graph()[function.entry] else 10):
                 op, args = rng.choice([*favourites, *favourites, ("id", [rng.choice(known)])])
-                dest, place = (
-                    rng.choice([*known, *known[2:], "r3"]),
-                    rng.randint(0, len(block.body)),
-                )
+                dest = rng.choice([*known, *known[2:], "r3"])
+                place = rng.randint(0, len(block.body))
                 new = Instr(op, dest, "int", args[:: rng.choice([1, 1, -1])])
                 block.body[place:place] = [new, Instr("print", args=[dest])]
         start = [Instr("const", var, "int", value=n + 2) for n, var in enumerate(known[2:])]
@@ -245,12 +297,29 @@ def mirrored(shape: str) -> Callable[[Random], Function]:
     return make
 
 
+def with_zero(rng: Random) -> Args:
+    return mirrored("loops")(rng), key_with_zero
+
+
+def tells_the_truth(function: Function, tree: Graph, key: Key) -> bool:
+    """Whether each statement that a key condemns can really go. Only a `ByResult` is in doubt."""
+    for gone, leader in definitions.repeats(function, key) if isinstance(key, ByResult) else ():
+        after = function.copy()
+        for block in after.blocks.values():
+            block.phis = [each for each in block.phis if each.dest != gone.dest]
+            block.body = [each for each in block.body if each.dest != gone.dest]
+        replace_uses(after, {str(gone.dest): leader})
+        if behaviour.judge_pass(function, after, ssa=True):
+            return False
+    return True
+
+
 def with_tree(function: Function, key: Key = value_key) -> Args:
     idom = immediate_dominators(function.graph(), function.entry)
     return function, dominator_tree(idom, function.entry), key
 
 
-def spoilt_in(shape: Callable[[int], Graph], size: int, label: str) -> Function:
+def spoilt(size: int, shape: Callable[[int], Graph] = shapes.chain, label: str = "n1") -> Function:
     """A large function in which one block undoes what the entry computed."""
     function = on_shape(shape, ssa=False)(size)
     function.blocks[label].body.append(Instr("id", "flag", "bool", ["flag"]))
@@ -263,7 +332,23 @@ def _nested_whiles(depth: int) -> Graph:
     return {"n0": ["n1"], "n1": ["n2"], **heads, f"n{depth + 1}": []}
 
 
-FAR_REACHING = [spoilt_in(shapes.chain, 80, "n1"), spoilt_in(_nested_whiles, 40, "n40")]
+_LAST_WORDS = [  # what happens last in a block
+    f"{_CELL} k: ptr<int> = ptradd m b; free m; .n: m: ptr<int> = alloc one; free m;",
+    "c: int = const 1; x: int = add a c; c: int = const 1;",
+    f"{X} a: int = undef;",
+    f"t: bool = const true; br t .u .j; .u: {X} .j:",
+    f"br p .l .r; .l: {X} a: int = id b; jmp .u; .r: a: int = id b; {X} jmp .next; .u: ret;",
+]
+ODD_FLOWS = [
+    OPCODE_AS_NAME,
+    *WIDE,
+    *(main(f"{code} .next:") for code in _LAST_WORDS),
+    *(each.replace(Y, f".next: {Y}") for each in OVERWRITTEN if Y in each),
+    *(f"{each[:-1]} .next: }}" for each in [*REPEATS[4:8], *LOOK_ALIKES, *EVERY_OPCODE]),
+    *(_shuffles(seed, end="") for seed in range(4)),
+    spoilt(80),
+    spoilt(40, _nested_whiles, "n40"),
+]
 
 
 def long_block(size: int) -> Function:

@@ -1,5 +1,7 @@
 """Verdicts on chapter 14's answers."""
 
+from itertools import chain
+
 from kit.checks.behaviour import judge_pass
 from kit.checks.chapters.value_numbering import definitions
 from kit.checks.exercise import Flaw, listed
@@ -55,7 +57,8 @@ def judge_removed(after: Function, before: Function, tree: Graph, key: Key) -> F
         return flaw
     if new := after.types().keys() - before.types().keys():
         return Flaw("renamed", f"The result has {listed(new)}, which the input does not.")
-    for each, other in definitions.repeats(definitions.as_the_walk_sees(after, before, tree), key):
+    seen = definitions.as_the_walk_sees(after, before, tree)
+    for each, other in chain(definitions.copies(seen), definitions.repeats(seen, key)):
         rule = each.op if each.op in ("id", "phi") else "instruction"
         message = f"`{each.dest}` is still assigned, though it only repeats `{other}`."
         return Flaw(f"{rule} left", message, (str(each.dest), other))

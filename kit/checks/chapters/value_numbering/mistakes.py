@@ -1,36 +1,26 @@
 """The known mistakes of chapter 14. Each function is a sign of one; its docstring is the advice."""
 
 from collections.abc import Iterator
+from functools import partial
 
-from kit.checks.chapters.value_numbering import definitions
-from kit.checks.chapters.value_numbering.given import key_with_zero, unusual_key
-from kit.checks.chapters.value_numbering.inputs import (
-    ANOTHER_HOLDER,
-    BRANCHES,
-    COUNTERS,
-    LOOK_ALIKES,
-    LOOPS,
-    OPCODE_AS_NAME,
-    OVERWRITTEN,
-    PHIS,
-    REPEATS,
-    SAME_PREDECESSORS,
-    X,
-    Y,
-)
+from kit.checks.chapters.value_numbering import definitions, inputs
+from kit.checks.chapters.value_numbering.inputs import BRANCHES, LOOPS, REPEATS, TWICE, X, Y
 from kit.checks.exercise import Failure, mistake
 from kit.checks.subjects.function_traps import diamond, main
-from kit.ir import Instr, Statement, Var
-from kit.support.expressions import expression
+from kit.ir import Instr, Var
+from kit.support.expressions import expression, value_key
 
-LOCAL, AVAILABLE = "number_locally", "available_expressions"
-REMOVE, CLASSES = "remove_redundant", "congruence_classes"
-BLOCK, KEYS, TREE = "Numbering one block", "What may share a key", "Down the dominator tree"
-FLOW, ASSUME = "Available expressions", "Assume equal"
+KEYS, TREE = "What may share a key", "Down the dominator tree"
+in_block = partial(mistake, "number_locally", section="Numbering one block", passes=TWICE)
+in_flow = partial(mistake, "available_expressions", section="Available expressions")
+in_walk = partial(mistake, "remove_redundant", section=TREE, passes=TWICE)
+in_both = partial(mistake, "number_locally remove_redundant", section=KEYS, passes=TWICE)
+in_classes = partial(mistake, "congruence_classes", section="Assume equal")
 
-TWICE = main(f"{X} {Y} print x y;")
 NEW_HOLDER = main(f"{X} x: int = const 9; {Y} print x y;")
 NEW_ARGUMENT = main(f"{X} a: int = const 9; {Y} print x y;")
+PLAIN = [*TWICE, NEW_HOLDER, NEW_ARGUMENT]
+SIBLINGS = diamond(f"{X} print x;", f"{Y} print y;", "", "x: int = const 0; y: int = id x;")
 MISBEHAVES = ("output", "fails", "no-failure", "value", "endless")
 
 
@@ -51,47 +41,37 @@ def _assigned_since(failure: Failure) -> Iterator[tuple[Instr, Var, list[Var | N
             yield old, source, [each.dest for each in earlier[place:]]
 
 
-@mistake(LOCAL, "a copy of an overwritten variable", BLOCK, fails=[NEW_HOLDER], passes=[TWICE])
+@in_block("a copy of an overwritten variable", fails=[NEW_HOLDER])
 def stale_holder(failure: Failure) -> object:
     """The variable that is copied did hold the value once, but has been assigned since. Before you
     use it, ask what it holds now."""
     return any(source in assigned[1:] for _, source, assigned in _assigned_since(failure))
 
 
-@mistake(LOCAL, "an argument that has changed", BLOCK, fails=[NEW_ARGUMENT], passes=[TWICE])
+@in_block("an argument that has changed", fails=[NEW_ARGUMENT])
 def stale_argument(failure: Failure) -> object:
     """Two instructions were taken for equal, though an argument was assigned between them. Every
     assignment has to give its variable the number of the new value."""
     return any({*old.args} & {*assigned} for old, _, assigned in _assigned_since(failure))
 
 
-@mistake(
-    LOCAL,
-    "a table that outlives its block",
-    BLOCK,
-    fails=[diamond(f"{X} print x;", f"{Y} print y;", "", "x: int = const 0; y: int = id x;")],
-    passes=[TWICE, NEW_HOLDER, NEW_ARGUMENT],
-)
+@in_block("a table that outlives its block", fails=[SIBLINGS], passes=PLAIN)
 def other_block(failure: Failure) -> object:
     """A value is copied from another block, which need not have run just before this one. Each
     block starts with nothing known."""
     return any(source not in [x.dest for x in earlier] for earlier, _, source in _copies(failure))
 
 
-@mistake(
-    LOCAL,
-    "a holder that was overlooked",
-    BLOCK,
-    passes=[TWICE, NEW_HOLDER, NEW_ARGUMENT, *REPEATS, *ANOTHER_HOLDER[5:7]],
-)
+@in_block("a holder that was overlooked", passes=[*PLAIN, *REPEATS, *inputs.ODD_BLOCKS[:3]])
 def one_holder(failure: Failure) -> object:
     """A value can be in several variables at once, and any of them will do: one that computed it,
-    a copy, or the very one that is being assigned. It can also come back after it was lost."""
+    a copy, or the very one that is being assigned. It can also come back after it was lost,
+    and then has the number that it had before."""
     assigned = [each.dest for each in failure.args[0].statements() if each.dest]
     return failure.flaw.rule == "recomputed" and len(set(assigned)) < len(assigned)
 
 
-@mistake(LOCAL, "a copy taken for a new value", BLOCK, fails=[REPEATS[2]], passes=REPEATS[:2])
+@in_block("a copy taken for a new value", fails=[REPEATS[2]], passes=REPEATS[:2])
 def opaque_copy(failure: Failure) -> object:
     """The two computations are equal by way of a copy. An `id` makes no new value: its result
     takes the number of its source."""
@@ -99,7 +79,7 @@ def opaque_copy(failure: Failure) -> object:
     return failure.flaw.rule == "recomputed" and copies
 
 
-@mistake(f"{LOCAL} {REMOVE}", "merging what has no key", KEYS, passes=[TWICE])
+@in_both("merging what has no key")
 def keyless_merged(failure: Failure) -> object:
     """A call, a load or an allocation has gone. Its key is `None`, which means that it is equal to
     nothing else, not even to another whose key is `None`."""
@@ -110,21 +90,21 @@ def keyless_merged(failure: Failure) -> object:
     return after < before
 
 
-@mistake(
-    f"{LOCAL} {REMOVE}",
-    "an opcode that is passed over",
-    KEYS,
-    passes=[TWICE, *REPEATS[:3], *ANOTHER_HOLDER, *OVERWRITTEN[-3:], BRANCHES[3], BRANCHES[6]],
-)
+_SUMS = [*REPEATS[:3], *inputs.ANOTHER_HOLDER, BRANCHES[6]]
+_EACH_TWICE = main("""c = const 1; d = const 1; m: ptr<int> = alloc c; j = ptradd m a;
+    k = ptradd m a; x = div a c; y = div a d; u = int2char c; v = int2char c; free m;""")
+
+
+@in_both("an opcode that is passed over", fails=[_EACH_TWICE], passes=_SUMS)
 def opcode_passed_over(failure: Failure) -> object:
-    """Whatever has a key takes part. That includes a `const`, a `ptradd`, and a `div`, which cannot
-    fail if an equal one has just succeeded."""
+    """Whatever has a key takes part. That includes a `const`, a `ptradd`, and a `div` or an
+    `int2char`, which cannot fail if an equal one has just succeeded."""
     ops = [each.op for each in failure.args[0].statements()]
-    twice = any(ops.count(op) > 1 for op in ("const", "ptradd", "div"))
+    twice = any(ops.count(op) > 1 for op in ("const", "ptradd", "div", "int2char"))
     return failure.flaw.rule in ("recomputed", "instruction left") and twice
 
 
-@mistake(AVAILABLE, "some path instead of every path", FLOW, fails=BRANCHES[:1], passes=[TWICE])
+@in_flow("some path instead of every path", fails=BRANCHES[:1], passes=TWICE)
 def some_path(failure: Failure) -> object:
     """An expression is kept at a join although one predecessor lacks it. It has to come in on every
     edge."""
@@ -134,13 +114,20 @@ def some_path(failure: Failure) -> object:
     return any(successors.count(label) > 1 for label in wrong)
 
 
-@mistake(
-    AVAILABLE,
-    "an instruction that spoils its own expression",
-    FLOW,
-    fails=[main("a: int = add a b; .next:")],
-    passes=[main(f"{X} a: int = id b; .next:")],
-)
+_ITSELF, _ANOTHER = main("a: int = add a b; .next:"), main(f"{X} a: int = id b; .next:")
+_EVERY_WAY = main("""c = const 1; d = id c; e = id c; g = id c; h = id c; x = add c a; x = add d a;
+    x = mul e e; x = add a g; x = add h a; x = add b a; c = const 1; d = id d; e = id a; g = undef;
+    h = call @nine; b = mul a a; .next:""")
+
+
+@in_flow("an assignment that spoils too little", fails=[_EVERY_WAY], passes=[_ITSELF, *LOOPS])
+def not_spoilt(failure: Failure) -> object:
+    """Every assignment spoils each expression that reads the variable: whatever the instruction,
+    and even if the value stays the same."""
+    return failure.flaw.rule == "unavailable"
+
+
+@in_flow("an instruction that spoils its own expression", fails=[_ITSELF], passes=[_ANOTHER])
 def spoils_itself(failure: Failure) -> object:
     """After `a = add a b`, the sum of the *new* `a` and `b` has not been computed. An instruction
     computes first, and assigns afterwards."""
@@ -148,14 +135,14 @@ def spoils_itself(failure: Failure) -> object:
     return failure.flaw.rule == "unavailable" and own
 
 
-@mistake(AVAILABLE, "starting from nothing", FLOW, fails=LOOPS[1:2], passes=BRANCHES)
+@in_flow("starting from nothing", fails=LOOPS[1:2], passes=BRANCHES)
 def empty_start(failure: Failure) -> object:
     """An expression is lost in a loop that does not touch it. If the back edge starts with the
     empty set, the intersection can never recover. What should an unvisited block claim?"""
     return failure.flaw.rule == "missed"
 
 
-@mistake(AVAILABLE, "the opcode taken for an argument", FLOW, fails=[OPCODE_AS_NAME], passes=LOOPS)
+@in_flow("the opcode taken for an argument", fails=[inputs.OPCODE_AS_NAME], passes=LOOPS)
 def opcode_as_argument(failure: Failure) -> object:
     """This input has a variable with the name of an opcode. The first item of an expression is its
     opcode, and only the rest are variables."""
@@ -163,65 +150,53 @@ def opcode_as_argument(failure: Failure) -> object:
     return failure.flaw.rule == "missed" and opcodes & failure.args[0].types().keys()
 
 
-def _dangling(failure: Failure) -> list[Statement]:
-    assigned = failure.output.types().keys()
-    return [each for each in failure.output.statements() if set(each.args) - assigned]
+def _dangling(failure: Failure) -> set[Var]:
+    read = {var for each in failure.output.statements() for var in each.args}
+    return read - set(failure.output.types())
 
 
-@mistake(
-    REMOVE, "reusing a value that does not dominate", TREE, fails=BRANCHES[2:3], passes=[TWICE]
-)
+@in_walk("reusing a value that does not dominate", fails=BRANCHES[2:3])
 def not_dominating(failure: Failure) -> object:
     """A statement reads a variable that some path to it never assigns. What a block puts in the
     table holds only for the blocks below it in the tree."""
     return failure.flaw.rule == "undefined" and not _dangling(failure)
 
 
-@mistake(REMOVE, "a reader that was not updated", TREE, passes=[main(X)])
+@in_walk("a reader that was not updated", passes=[main(X)])
 def reader_missed(failure: Failure) -> object:
     """A variable has gone, but something still reads it. Terminators are readers, and so are phis,
     which the walk may pass before it comes to the definitions of their inputs."""
     return _dangling(failure)
 
 
-@mistake(REMOVE, "keys made from the old names", TREE, fails=REPEATS[1:2], passes=[TWICE])
+@in_walk("keys made from the old names", fails=REPEATS[1:2])
 def old_names(failure: Failure) -> object:
     """Two instructions became equal when their arguments were replaced, and were not noticed. A key
     has to be made from the leaders of the arguments."""
     return failure.flaw.rule == "instruction left"
 
 
-@mistake(REMOVE, "a phi that only repeats", TREE, passes=[*REPEATS, BRANCHES[3]])
+@in_walk("a phi that only repeats", passes=[*REPEATS, BRANCHES[3]])
 def phi_left(failure: Failure) -> object:
     """A phi goes if its inputs, other than itself, have one leader, or if its block has another
     with its key. To know those leaders, take children in the order that `tree` lists them."""
-    return failure.flaw.rule == "phi left"
+    return failure.flaw.rule == "phi left" and failure.args[-1] is value_key
 
 
 @mistake(
-    f"{REMOVE} {CLASSES}",
-    "a key that is not used as given",
+    "remove_redundant congruence_classes",
+    "more assumed of `key` than is promised",
     KEYS,
-    fails=[(main("x: int = sub a a; y: int = sub b b; print x y;"), key_with_zero)],
-    passes=[*REPEATS, *PHIS],
-)
-def other_key(failure: Failure) -> object:
-    """This input comes with another `key` than `value_key`. Call the one that you are handed, and
-    test its result with `is None`: 0 is a key like any other."""
-    return failure.args[-1] is key_with_zero
-
-
-@mistake(
-    f"{REMOVE} {CLASSES}", "more assumed of a key than is promised", KEYS, passes=[*REPEATS, *PHIS]
+    passes=[*REPEATS, *inputs.LOOK_ALIKES, *inputs.PHIS, *BRANCHES, *inputs.COUNTERS],
 )
 def key_assumed(failure: Failure) -> object:
-    """This input comes with another `key` than `value_key`. It may give a key to any statement, or
-    `None`, and a key may be any hashable value, even a variable's name. Compare the keys
-    themselves: two that differ can have one hash."""
-    return failure.args[-1] is unusual_key
+    """This input comes with another `key` than `value_key`. Go by it alone, for every phi and every
+    opcode. A key may be any hashable value, even 0 or a variable's name, and only `None` is no key.
+    Compare the keys themselves, not their hashes or their text."""
+    return failure.args[-1] is not value_key
 
 
-@mistake(CLASSES, "one class for all that has no key", KEYS, passes=[main("x: int = mul a a;")])
+@in_classes("one class for all that has no key", section=KEYS, passes=[main("x: int = mul a a;")])
 def keyless_together(failure: Failure) -> object:
     """Nothing is known of a parameter, or of a statement whose key is `None`. Each is in a class by
     itself."""
@@ -229,19 +204,14 @@ def keyless_together(failure: Failure) -> object:
     return failure.flaw.rule == "keyless" and all(keys[str(v)] is None for v in failure.flaw.marked)
 
 
-@mistake(
-    CLASSES,
-    "stopping before the last split",
-    ASSUME,
-    passes=[TWICE, LOOK_ALIKES[0], SAME_PREDECESSORS],
-)
+@in_classes("stopping before the last split", passes=[*inputs.LOOK_ALIKES[-2:], *inputs.PHIS[:2]])
 def stops_early(failure: Failure) -> object:
     """Another round would still split a class. One split can cause the next, so only a round that
     splits nothing is the last, and all the keys of a round must come from the same numbers."""
-    return failure.flaw.rule == "unequal"
+    return failure.flaw.rule == "unequal" and failure.args[-1] is value_key
 
 
-@mistake(CLASSES, "starting with all apart", ASSUME, fails=COUNTERS[:1], passes=[TWICE, REPEATS[0]])
+@in_classes("starting with all apart", fails=inputs.COUNTERS[:1], passes=REPEATS)
 def pessimistic(failure: Failure) -> object:
     """Each of these variables is equal to the other only if something further round the loop is.
     Merging never gets started on such a circle. Begin with one class, and split."""
