@@ -44,15 +44,18 @@ def _in_every_order(top: str, *blocks: str) -> list[str]:
 
 _ZERO, _CELL = "zero: int = const 0;", "one: int = const 1; m: ptr<int> = alloc one;"
 _SPIN = "no: bool = lt a a; br no .x .end; .end: print a; ret;"  # no run gets to `.x`
-# Two variables that might be taken for one, and code that reads their phi `x` if it may.
+# The type of two variables that might be taken for one, how they are made, and a use of their phi.
 _LOOK_ALIKES = [
-    ("u: float = const 0.0;", "v: float = const -0.0;", "print x;"),
-    ("u: any = const 1;", "v: any = const true;", "print x;"),
-    ("u: int = const 1;", "v: int = const 1;", "print x;"),
-    ("u: int = call @show a;", "v: int = call @show a;", "print x;"),
-    ("u: int = undef;", "v: int = undef;", ""),
-    ("u: int = add a a;", "v: int = undef;", "br p .use .end; .use: print x; .end:"),
-    ("u: int = undef;", "v: int = add a a;", "br p .end .use; .use: print x; .end:"),
+    (type, f"u: {type} = {first};", f"v: {type} = {second};", use)
+    for type, first, second, use in [
+        ("float", "const 0.0", "const -0.0", "print x;"),
+        ("any", "const 1", "const true", "print x;"),
+        ("int", "const 1", "const 1", "print x;"),
+        ("int", "call @show a", "call @show a", "print x;"),
+        ("int", "undef", "undef", "br q .m .k; .m: .k: y: int = phi x .j a .m;"),
+        ("int", "add a a", "undef", "br p .use .end; .use: print x; .end:"),
+        ("int", "undef", "add a a", "br p .end .use; .use: print x; .end:"),
+    ]
 ]
 
 ONE_COPY = [main("x: int = id a; print x;"), main("y: int = id b; z: int = add a y; print z;")]
@@ -85,8 +88,11 @@ ODD_COPIES = [
         .m: .j: z: int = phi a .top x .l y .m; print z;"""),
     diamond("", "", "x: int = phi u .l u .r; print a;", top="u: int = undef;"),
     diamond("", "", "x: int = phi a .l b .r; y: int = phi a .r b .l; print x y;"),
-    *(diamond(u, v, f"x: any = phi u .l v .r; {use}") for u, v, use in _LOOK_ALIKES),
-    *(diamond("", "", f"x: any = phi u .l v .r; {use}", u + v) for u, v, use in _LOOK_ALIKES[:2]),
+    *(diamond(u, v, f"x: {t} = phi u .l v .r; {use}") for t, u, v, use in _LOOK_ALIKES),
+    *(
+        diamond("", "", f"x: {t} = phi u .l v .r; {use}", u + v)
+        for t, u, v, use in _LOOK_ALIKES[:2]
+    ),
 ]
 
 ONE_DEAD = [main("x: int = add a b; print a;"), main("x: int = mul a a; y: int = id b; print y;")]
@@ -112,10 +118,8 @@ _UNREAD = [
     "k: int = const 1; x: int = div k k; y: int = div k a;",
     "k: int = const -1; x: char = int2char k;",
     "br p .l .j; .l: x: int = div b a; .j: y: int = div b a;",
-    *(
-        f"k: int = const {n}; br p .l .j; .l: k: int = const {1 - n}; .j: x = div a k;"
-        for n in (0, 1)
-    ),
+    "k: int = const 0; br p .l .j; .l: k: int = const 1; .j: x: int = div a k;",
+    "k: int = const 1; br p .l .j; .l: k: int = const 0; .j: x: int = div a k;",
     "m: ptr<int> = alloc a;",
     _CELL,
     f"{_CELL} x: int = load m; free m;",
@@ -138,6 +142,7 @@ DEAD_CYCLES = [
     loop("x: int = phi a .top y .loop;", "y: int = add x b;", "print a;"),
     loop("x: int = phi a .top x .loop;", "", "print a;"),
     loop("x: int = phi a .top y .loop;", "y: int = add x b;", "print x;"),
+    loop("x: int = phi x .loop u .top;", "", "print x;", before="u: int = add a b;"),
 ]
 
 ONE_JUMP = [main("print a; jmp .next; .next: print b;"), main("jmp .on; .on: print p;")]
@@ -205,13 +210,13 @@ NEEDED_BY_PHIS = [
     main(".top: br p .e .j; .e: .j: z: int = phi a .top b .e; print z;"),
     diamond("", "", "z: int = phi a .l b .r; print z;"),
     main(".top: br p .e .j; .e: .j: z: int = phi a .top a .e; print z;"),
-    main(".top: br p .e .j; .e: .j: y = phi a .top a .e; z = phi a .top b .e; print y z;"),
+    main(".top: br p .e .j; .e: .j: y: int = phi a .top a .e; z: int = phi a .top b .e; print z;"),
     main(".top: br p .e .j; .e: .f: .j: z: int = phi a .top b .f; print z;"),
 ]
 _TWO_BRANCHES = [  # `.x` and `.y` each have an empty block, which is `.e` or `.f`, on one arm
     ".x: br q .e .j; .y: br q .j .e; .e: jmp .j; .j: z: int = phi a .e {} .x {} .y;",
     ".x: br q .e .j; .y: br q .f .j; .e: jmp .j; .f: .j: z: int = phi a .e {} .x a .f {} .y;",
-    ".f: jmp .j; .e: jmp .j; .y: br q .f .j; .x: br q .j .e; .j: z = phi a .e {} .x b .f {} .y;",
+    ".f: jmp .j; .y: br q .f .j; .x: br q .j .e; .e: .j: z: int = phi a .e {} .x b .f {} .y;",
     ".x: br q .e .f; .e: jmp .j; .f: jmp .j; .y: print a; .j: z: int = phi {} .e {} .f a .y;",
 ]
 ODD_EMPTY_BLOCKS = [
@@ -220,8 +225,8 @@ ODD_EMPTY_BLOCKS = [
         for shape, inputs in product(_TWO_BRANCHES, product("ab", repeat=2))
     ),
     *(
-        main(f".top: {u} {v} br p .e .j; .e: .j: x: any = phi u .e v .top; {use}")
-        for u, v, use in _LOOK_ALIKES
+        main(f".top: {u} {v} br p .e .j; .e: .j: x: {t} = phi u .e v .top; {use}")
+        for t, u, v, use in _LOOK_ALIKES
     ),
     # The target is itself a predecessor of the empty block, and its phi may take its own result.
     *(
@@ -281,7 +286,7 @@ ODD_REWRITES = [
     WATCHED,
     (ANY_REWRITES[4], watchful),
     # A rewrite that keeps its opcode lets an earlier block's instruction fit.
-    main("c = id b; jmp .x; .y: s: int = sub t b; print s; ret; .x: t: int = add a c; jmp .y;"),
+    main("c: int = id b; jmp .x; .y: s: int = sub t b; ret; .x: t: int = add a c; jmp .y;"),
     # What changes is not an argument of the instruction that it helps, nor in the same block.
     *_in_every_order(
         ".top: jmp .x;",
@@ -289,7 +294,7 @@ ODD_REWRITES = [
         ".y: x: int = phi z .x; jmp .z;",
         ".z: y: int = add b x; print y; ret;",
     ),
-    (loop("x = phi zero .top z .loop;", _FAR, "", _ZERO), far_sighted),
+    (loop("x: int = phi zero .top z .loop;", _FAR, "", _ZERO), far_sighted),
 ]
 
 

@@ -52,11 +52,11 @@ EVERY_OPCODE = [
 ] + [_every_opcode("int", "u: int = const 72; v: int = mul u0 u0;")]
 
 # Equal text, and different values.
-_END = "print u v; free m;"
+_SQUARES = "u: int = mul x x; v: int = mul y y; print u v;"
 LOOK_ALIKES = [
-    main("x: int = call @show a; y: int = call @show a; u = mul x x; v = mul y y; print u v;"),
+    main(f"x: int = call @show a; y: int = call @show a; {_SQUARES}"),
     *(
-        main(f"{_CELL} x = load m; u = add x x; {write}; y = load m; v = add y y; {_END}")
+        main(f"{_CELL} x: int = load m; {write}; y: int = load m; {_SQUARES} free m;")
         for write in ("store m b", "call @bump m", "k: ptr<int> = id m; store k b")
     ),
     main(f"{_CELL} k: ptr<int> = alloc one; store k b; x: int = load m; print x; free m; free k;"),
@@ -73,9 +73,9 @@ REPEATS = [
     main(f"""{_CELL} o: int = const 0; j: ptr<int> = ptradd m o; k: ptr<int> = ptradd m o;
         store j b; x: int = load k; u: int = add x x; v: int = add x x; print u v; free m;"""),
     main("x: int = call @show a; c: int = id x; u: int = mul x b; v: int = mul b c; print u v;"),
-    main(f"""{_CELL} k: ptr<int> = alloc one; {X} u: ptr<int> = ptradd m x; d = div one x;
+    main(f"""{_CELL} k: ptr<int> = alloc one; {X} u: ptr<int> = ptradd m x; d: int = div one x;
         print x; call @bump m; store m x; w: int = load m; o: ptr<int> = alloc one; free k; nop;
-        {Y} v: ptr<int> = ptradd m x; e = div one x; print y d e; free m; free o;"""),
+        {Y} v: ptr<int> = ptradd m x; e: int = div one x; print y d e; free m; free o;"""),
     "@f(a: int): int { x: int = mul a a; y: int = mul a a; ret y; }",
     main("u: bool = lt a b; v: bool = lt a b; br v .l .r; .l: print u; .r:"),
 ]
@@ -184,21 +184,22 @@ _ZEROS = [
 ]
 # In each, `x` and `y` are equal, though `value_key` does not know it.
 _EQUAL = [
-    main(f"{_CELL} x = load m; k: ptr<int> = alloc one; store k b; free k; y = load m; free m;"),
+    main(f"""{_CELL} x: int = load m; k: ptr<int> = alloc one; store k b; free k; y: int = load m;
+        free m;"""),
     main(f"{_CELL} x: ptr<int> = call @same m; y: ptr<int> = call @same m; store y b; free x;"),
     main("x: int = undef; y: int = undef; c: int = id a; print c;"),
     diamond(Z, "w: int = add b a;", "y: int = phi z .l w .r; print x y;", X),
     diamond(Z, "w: int = add b a;", f"x: int = phi z .l w .r; {Y} print x y;"),
-    diamond("", "", "x = phi a .l b .r; br p .s .t; .s: jmp .k; .t: .k: y = phi a .s b .t;"),
+    diamond("", "", "x: int = phi a .l b .r; br p .s .k; .s: .k: y: int = phi a .s b .j;"),
 ]
-_TWO_PAIRS = main(f"t = call @show a; {X} u = sub a b; {Y} v = sub a b; print t x y u v;")
+_TWO_PAIRS = main(f"t: int = call @nine; {X} u: int = sub a b; {Y} v: int = sub a b; print t y v;")
 # Keys that are equal and print differently, have one hash, are false, or look like a name.
 _ODD_KEYS = [(1, 1.0, 2), (-1, -1, -2), (0, 0, ()), ("", "", "a"), ("t", "t", ("t",)), (1, 1, "1")]
 OTHER_KEYS = [
     *((each, key_with_zero) for each in _ZEROS),
     *((each, ByResult({"x": 1, "y": 1})) for each in _EQUAL),
     *((_TWO_PAIRS, ByResult({"x": x, "y": y, "u": u, "v": u})) for x, y, u in _ODD_KEYS),
-    (diamond("c: int = id a;", "", "u: int = phi c .l a .r; v = id u; print v;"), ByResult({})),
+    (diamond("c: int = id a;", "", "u: int = phi c .l a .r; v: int = id u;"), ByResult({})),
 ]
 
 
@@ -216,7 +217,7 @@ ODD_BLOCKS = [
     main(f"ret; .x: {X} {Y} print x y;"),
     main(f"{X} {Y} print x y; .n: x: bool = id p; y: float = id f; print x y;"),
     main("c: int = const 2; d: any = const 2; x = add a c; y: int = add a d; z: any = add a c;"),
-    main(f"{X} c = id x; d = id x; e = id x; c = const 0; e = const 0; d = const 0; {Y} print y;"),
+    main(f"{X} c: int = id x; d: int = id x; c: int = id a; d: int = id a; {Y} print y;"),
     *(main(f"x: bool = {op} a b; y: bool = {MIRRORED[op]} b a;") for op in ("gt", "ge")),
     main("x: int = add a b; y: int = add b a; .n: u: bool = not p; v: bool = not p;"),
     # Incoming variables with the names that a new value might be given.
@@ -235,9 +236,9 @@ ODD_REPEATS = [
 ]
 # An answer that moves only the smaller parts of a class meets this one, which never moves.
 _LARGEST = "".join(f"k{n}: int = const 7;" for n in range(9))
-_THREE_WAYS = f""".top: {_LARGEST} br p .u .j; .u: br q .v .j; .v: .j:""" + "".join(
-    " x{0}: int = phi {1} .top {2} .u {3} .v;".format(n, *inputs)
-    for n, inputs in enumerate(product(("k0", "a", "b"), repeat=3))
+_THREE_WAYS = f".top: {_LARGEST} br p .u .j; .u: br q .v .j; .v: .j:" + "".join(
+    f" x{n}: int = phi {first} .top {second} .u {third} .v;"
+    for n, (first, second, third) in enumerate(product(("k0", "a", "b"), repeat=3))
 )
 ODD_CLASSES = [
     _belts(60, "a"),
