@@ -17,7 +17,7 @@ from kit.ir import Function, Var
 from kit.support.algebra import simpler
 
 BLOCK, DIAMONDS = "one long block", "a chain of diamonds"
-PLAIN_MAZE, MAZES = partial(maze, phis=False), [partial(maze, phis=True), with_spare_blocks]
+PLAIN_MAZE, MAZES = partial(maze, phis=False), (partial(maze, phis=True), with_spare_blocks)
 IN_A_BLOCK, IN_LOOPS = (partial(with_identities, shape=each) for each in ("straight", "loops"))
 
 a_pass = partial(

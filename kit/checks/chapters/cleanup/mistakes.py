@@ -9,12 +9,13 @@ from kit.checks.subjects.function_traps import main
 from kit.ir import Function, Instr, Phi, Var, predecessors
 from kit.ir import definitions as table
 
+EITHER = "merge_blocks bypass_blocks"
 in_copies = partial(mistake, "propagate_copies", section="Copies")
 in_phis = partial(mistake, "propagate_copies", section="Phis with nothing to choose")
 in_sweep = partial(mistake, "remove_dead_code", section="Mark and sweep", passes=inputs.ONE_DEAD)
 in_rules = partial(mistake, "apply_rules", section="Knowing when to stop")
 in_merge = partial(mistake, "merge_blocks", section="Merging blocks", passes=inputs.ONE_JUMP)
-in_both = partial(mistake, "merge_blocks bypass_blocks", **in_merge.keywords)
+in_both = partial(mistake, EITHER, section="Merging blocks", passes=inputs.ONE_JUMP)
 in_bypass = partial(mistake, "bypass_blocks", section="An empty block that does something")
 BEHAVIOUR = ("output", "fails", "no-failure", "endless", "value")  # the rules that a run breaks
 

@@ -187,6 +187,7 @@ _EQUAL = [
     main(f"""{_CELL} x: int = load m; k: ptr<int> = alloc one; store k b; free k; y: int = load m;
         free m;"""),
     main(f"{_CELL} x: ptr<int> = call @same m; y: ptr<int> = call @same m; store y b; free x;"),
+    main("one: int = const 1; x: ptr<int> = alloc one; y: ptr<int> = alloc one;"),  # both leak
     main("x: int = undef; y: int = undef; c: int = id a; print c;"),
     diamond(Z, "w: int = add b a;", "y: int = phi z .l w .r; print x y;", X),
     diamond(Z, "w: int = add b a;", f"x: int = phi z .l w .r; {Y} print x y;"),
@@ -304,7 +305,8 @@ def with_zero(rng: Random) -> Args:
 
 def tells_the_truth(function: Function, tree: Graph, key: Key) -> bool:
     """Whether each statement that a key condemns can really go. Only a `ByResult` is in doubt."""
-    for gone, leader in definitions.repeats(function, key) if isinstance(key, ByResult) else ():
+    in_doubt = isinstance(key, ByResult)
+    for gone, leader in definitions.repeats(function, key) if in_doubt else ():
         after = function.copy()
         for block in after.blocks.values():
             block.phis = [each for each in block.phis if each.dest != gone.dest]
