@@ -81,7 +81,7 @@ REPEATS = [
 ]
 
 # Every way to assign a variable, done to the one that holds a value and to an argument.
-_WAYS = ["const 9", "id c", "mul c c", "call @show c", "call @nine", "load m", "add a b"]
+_WAYS = ["const 9", "id c", "mul c c", "call @show c", "call @seven", "load m", "add a b"]
 OVERWRITTEN = [
     main(f"{_CELL} c: int = const 7; store m c; {X} {var}: int = {way}; {Y} print x y; free m;")
     for way in _WAYS
@@ -193,7 +193,7 @@ _EQUAL = [
     diamond(Z, "w: int = add b a;", f"x: int = phi z .l w .r; {Y} print x y;"),
     diamond("", "", "x: int = phi a .l b .r; br p .s .k; .s: .k: y: int = phi a .s b .j;"),
 ]
-_TWO_PAIRS = main(f"t: int = call @nine; {X} u: int = sub a b; {Y} v: int = sub a b; print t y v;")
+_TWO_PAIRS = main(f"t: int = call @seven; {X} u: int = sub a b; {Y} v: int = sub a b; print t y v;")
 # Keys that are equal and print differently, have one hash, are false, or look like a name.
 _ODD_KEYS = [(1, 1.0, 2), (-1, -1, -2), (0, 0, ()), ("", "", "a"), ("t", "t", ("t",)), (1, 1, "1")]
 OTHER_KEYS = [

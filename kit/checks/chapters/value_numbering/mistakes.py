@@ -117,7 +117,7 @@ def some_path(failure: Failure) -> object:
 _ITSELF, _ANOTHER = main("a: int = add a b; .next:"), main(f"{X} a: int = id b; .next:")
 _EVERY_WAY = main("""c = const 1; d = id c; e = id c; g = id c; h = id c; x = add c a; x = add d a;
     x = mul e e; x = add a g; x = add h a; x = add b a; c = const 1; d = id d; e = id a; g = undef;
-    h = call @nine; b = mul a a; .next:""")
+    h = call @seven; b = mul a a; .next:""")
 
 
 @in_flow("an assignment that spoils too little", fails=[_EVERY_WAY], passes=[_ITSELF, *LOOPS])
