@@ -1,6 +1,6 @@
 """Chapter 15's passes, against the definitions, brute force and the interpreter."""
 
-from itertools import permutations
+from itertools import count, permutations
 from random import Random
 
 import pytest
@@ -26,6 +26,41 @@ def counting(body, start="const 0", step="add i one"):
         .h: c: bool = lt k n; br c .b .e;
         .b: {body} i: int = {step}; k: int = add k one; jmp .h; .e: print i;""")
     )
+
+
+def random_nest(rng):
+    """Short loops inside and after one another, with many ways in and much that is invariant."""
+    number = count()
+
+    def code(known, depth, ends):
+        lines = []
+        for _ in range(rng.randint(2, 4)):
+            n, roll = next(number), rng.random()
+            if roll < 0.45 - 0.12 * depth or not (lines or depth):
+                lines.append(one_loop(n, known, depth, ends))
+            elif roll < 0.5 and depth:
+                leave = rng.choice(["", f"jmp .{rng.choice(ends)};"])
+                arm = f"v{n}: int = add a {rng.choice(known)}; s: int = add s v{n}; {leave}"
+                lines.append(f"br {rng.choice('pq')} .y{n} .n{n}; .y{n}: {arm} .n{n}:")
+            else:
+                op, first = rng.choice(["add", "sub", "mul", "div"]), rng.choice(known[-3:])
+                second = "two" if op == "div" else rng.choice(known)
+                lines.append(f"v{n}: int = {op} {first} {second}; s: int = sub v{n} s;")
+                known.append(f"v{n}")
+        return " ".join(lines)
+
+    def one_loop(n, known, depth, ends):
+        way_in = rng.choice(["", "", "", f"br p .h{n} .e{n};", f"br q .h{n} .w{n}; .w{n}: {other}"])
+        body = code([f"i{n}", *known], depth + 1, [*ends, f"e{n}"])
+        test = f"i{n}: int = sub i{n} one; c{n}: bool = ge i{n} one;"
+        top, bottom = "", f"{test} br c{n} .h{n} .e{n};"
+        if rng.random() < 0.25:
+            top, bottom = f"{test} br c{n} .b{n} .e{n}; .b{n}:", f"jmp .h{n};"
+        return f"i{n}: int = const 2; {way_in} .h{n}: {top} {body} {bottom} .e{n}:"
+
+    other = "s: int = add s one;"
+    start = "one: int = const 1; two: int = const 2; s: int = id a;"
+    return main(f"{start} {code(['a', 'b', 'two'], 0, [])} print s;")
 
 
 def size(function):
@@ -57,7 +92,7 @@ def test_forests_depths_and_certain_blocks_meet_their_definitions():
 @pytest.mark.parametrize("seed", range(30))
 def test_each_pass_keeps_behaviour_and_leaves_its_input_alone(seed):
     rng = Random(seed)
-    function = original = read(inputs.random_nest(rng)) if seed % 2 else SSA_FUNCTIONS.make(rng)
+    function = original = read(random_nest(rng)) if seed % 2 else SSA_FUNCTIONS.make(rng)
     for name in "rotate", "licm", "strength", "layout", "copy-targets":
         text, before, function = str(function), function, load_pass(name)(function)
         assert str(before) == text
@@ -66,7 +101,7 @@ def test_each_pass_keeps_behaviour_and_leaves_its_input_alone(seed):
 
 @pytest.mark.parametrize("seed", range(15))
 def test_copying_targets_never_adds_a_step_and_keeps_to_its_budget(seed):
-    before = behaviour.function(inputs.random_nest(Random(seed)))
+    before = behaviour.function(random_nest(Random(seed)))
     after = loops.copy_targets(before)
     assert size(after) - size(before) <= max(LONGEST_COPY, GROWTH * size(before))
     runs = zip(behaviour.behaviours(before), behaviour.behaviours(after), strict=True)

@@ -100,6 +100,8 @@ def awkward_cases(exercise: Implement, seed: int) -> list[Case]:
         case_of(exercise, each, fixed, precision) for each in (*exercise.traps, *subject.traps)
     ]
     chosen = [case for c in criteria for case in cases_of(exercise, c, seed)[: len(c.chosen)]]
+    if exercise.heuristic:
+        chosen = [Case(exercise, case.specimen, case.extras) for case in chosen]
     drawn = [case for c in criteria for case in cases_of(exercise, c, seed)[len(c.chosen) :]]
     drawn = rng.sample(drawn, min(len(drawn), subject.count))
     specimens = (subject.make(rng) for _ in range(subject.count))

@@ -220,4 +220,15 @@ class SsaFunctions(ReachableFunctions):
         return behaviour.unfit(specimen, ssa=True)
 
 
+class UnrunFunctions(SsaFunctions):
+    """One in SSA that need not finish, for a judge that reads the code and does not run it."""
+
+    def read(self, text: str) -> Function:
+        return SSA_FUNCTIONS.read(text)
+
+    def unfit(self, specimen: Function) -> str | None:
+        return behaviour.malformed(specimen, ssa=True)
+
+
 FUNCTIONS, REACHABLE_FUNCTIONS, SSA_FUNCTIONS = Functions(), ReachableFunctions(), SsaFunctions()
+UNRUN_FUNCTIONS = UnrunFunctions()

@@ -131,7 +131,6 @@ ANSWERS = [
     _FOREST.but(mistakes.any_cycle, {_LATCHES: _BACKWARD}),
     _FOREST.but(mistakes.unreachable_counted, {" and node in idom": ""}),
     _FOREST.but(mistakes.part_left_out, {_LATCHES: _LATCHES + "[:1]"}),
-    _FOREST.but(mistakes.outer_for_inner, {"= loop[head]": "= parent.get(loop[head], loop[head])"}),
     _PREHEADERS,
     _PREHEADERS.but(None, {"preds[head]": "predecessors(function.graph())[head]"}, slow=True),
     _PREHEADERS.but(mistakes.branch_as_preheader, {_ONLY_WAY: ""}),

@@ -62,19 +62,14 @@ def escapes(graph: Graph, entry: Label) -> dict[Label, tuple[Label, Label] | Non
     return found
 
 
-def obstacle(instr: Instr, function: Function, pinned: set[Var]) -> str | None:
-    """Why an instruction may not move, whatever its arguments and its block."""
+def risk(instr: Instr, function: Function) -> str | None:
+    """Why it could change what a program does to move this instruction."""
     if OPS[instr.op].effect:
         return "it has an effect"
-    if instr.dest is None:
-        return "it gives no value"
-    if instr.op == "div":
-        code = (each for block in function.blocks.values() for each in block.body)
-        if not any(x.dest == instr.args[1] and x.op == "const" and x.value for x in code):
-            return "it may fail"
-    elif OPS[instr.op].may_fail:
-        return "it may fail"
-    return "it is pinned" if instr.dest in pinned else None
+    code = (each for block in function.blocks.values() for each in block.body)
+    divisors = (x.dest for x in code if x.op == "const" and x.value)
+    safe = not OPS[instr.op].may_fail or instr.op == "div" and instr.args[1] in divisors
+    return None if safe else "it may fail"
 
 
 def destinations(
@@ -84,7 +79,7 @@ def destinations(
     loops, home = natural_loops(function.graph(), function.entry), defining_blocks(function)
     loop = forest_of(function.graph(), function.entry).loop
     code = [each for label in hoist_to for each in function.blocks[label].body]
-    free = {x.dest: x.args for x in code if x.dest and not obstacle(x, function, pinned)}
+    free = {x.dest: x.args for x in code if x.dest and not (x.dest in pinned or risk(x, function))}
     before = None
     while home != before:
         before = dict(home)

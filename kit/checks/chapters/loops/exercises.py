@@ -1,5 +1,6 @@
 """Chapter 15's exercises."""
 
+from random import Random
 from typing import Any
 
 from kit import draw
@@ -9,13 +10,13 @@ from kit.checks.chapters.loops import inputs, judges, mistakes
 from kit.checks.chapters.loops.faulty import replace_tests
 from kit.checks.exercise import Criterion, Failure, Growth, Implement, Question, with_mistakes
 from kit.checks.pictures import beside
-from kit.checks.subjects.functions import REACHABLE_FUNCTIONS, SSA_FUNCTIONS
+from kit.checks.subjects.functions import REACHABLE_FUNCTIONS, SSA_FUNCTIONS, UNRUN_FUNCTIONS
 from kit.checks.subjects.graphs import GRAPHS
 from kit.ir import Function, Label
 from kit.support.loops import Forest
 
 PACKAGE = "kit.passes.loops"
-IN_A_ROW = "many loops in a row"
+IN_A_ROW, IRREGULAR = "many loops in a row", ["irreducible", "loops unreachable"]
 
 PREDICT_DEPTHS = Question(
     "predict_loop_depths",
@@ -47,13 +48,10 @@ LOOP_FOREST = Implement(
     criteria=(
         Criterion("single loops", 2, [*inputs.SINGLE, "a", "abd acd"]),
         Criterion("nests", 2, inputs.NESTS, "loops"),
-        Criterion(
-            "irreducible and unreachable parts",
-            1,
-            inputs.IRREGULAR,
-            ["irreducible", "loops unreachable"],
-        ),
+        Criterion("irreducible and unreachable parts", 1, inputs.IRREGULAR, IRREGULAR),
     ),
+    traps=inputs.ODD_GRAPHS,
+    most_disguised=60,
     growth=(Growth(IN_A_ROW, "Finding the forest", inputs.graph_of_loops),),
     picture=_draw_forest,
 )
@@ -61,7 +59,7 @@ LOOP_FOREST = Implement(
 ADD_PREHEADERS = Implement(
     "add_preheaders",
     f"{PACKAGE}.shape",
-    SSA_FUNCTIONS,
+    UNRUN_FUNCTIONS,
     params=("function", "forest"),
     returns=Function,
     prepare=inputs.with_forest,
@@ -71,7 +69,8 @@ ADD_PREHEADERS = Implement(
         Criterion("loops entered by a branch", 2, inputs.FROM_BRANCHES),
         Criterion("several ways in", 2, inputs.MANY_WAYS_IN, inputs.random_nest),
     ),
-    traps=inputs.ODD_WAYS_IN,
+    traps=[*inputs.ODD_WAYS_IN, *map(inputs.random_nest, map(Random, range(25)))],
+    most_disguised=40,
     growth=(Growth(IN_A_ROW, "Preheaders", inputs.function_of_loops, 1_024),),
 )
 
@@ -88,17 +87,21 @@ CERTAIN_BLOCKS = Implement(
         Criterion("single loops", 1, [*inputs.SINGLE, *inputs.EXITS[:6]]),
         Criterion("nests", 2, [*inputs.NESTS, *inputs.EXITS[6:]], ["loops", "irreducible"]),
     ),
-    traps=[*inputs.IRREGULAR, "abcdb bd"],  # the last has a branch and no exit
-    growth=(Growth(IN_A_ROW, "Blocks that are certain to run", inputs.loops_in_a_row),),
+    traps=[*inputs.ODD_GRAPHS, "abcdb bd"],  # the last has a branch and no exit
+    most_disguised=60,
+    growth=(
+        Growth(IN_A_ROW, "Blocks that are certain to run", inputs.loops_in_a_row),
+        Growth("one long loop", "Blocks that are certain to run", inputs.one_long_loop, 1_024),
+    ),
 )
 
 HOIST_INVARIANTS = Implement(
     "hoist_invariants",
     f"{PACKAGE}.invariants",
-    SSA_FUNCTIONS,
+    UNRUN_FUNCTIONS,
     params=("function", "forest", "hoist_to", "pinned"),
     returns=Function,
-    extras=inputs.some_variables,
+    extras=inputs.some_names,
     prepare=inputs.with_targets,
     judge=judges.judge_hoisted,
     gate=Criterion("one invariant", 0, inputs.unpinned(inputs.INVARIANT)),
@@ -107,7 +110,8 @@ HOIST_INVARIANTS = Implement(
         Criterion("effects and failures", 1, inputs.unpinned(inputs.RISKY), "loops division calls"),
         Criterion("nests", 2, inputs.unpinned(inputs.NESTED), inputs.random_nest),
     ),
-    traps=inputs.unpinned([*inputs.ODD_CODE, inputs.deep_nest(12)]),
+    traps=inputs.unpinned([*inputs.ODD_CODE, inputs.deep_nest(4), inputs.deep_nest(11)]),
+    most_disguised=40,
     growth=(Growth("a long chain of invariants", "Moving the code", inputs.long_loop, 1_024),),
 )
 

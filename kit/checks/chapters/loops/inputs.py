@@ -1,7 +1,6 @@
 """What chapter 15's answers are tried on, and the arguments that are made from it."""
 
-from collections.abc import Sequence
-from itertools import count
+from collections.abc import Collection, Sequence
 from random import Random
 
 from kit.checks.chapters.dominance.definitions import closest_dominators
@@ -9,10 +8,10 @@ from kit.checks.chapters.loops import definitions
 from kit.checks.exercise import Args, Chosen
 from kit.checks.subjects import shapes
 from kit.checks.subjects.function_traps import loop, main
-from kit.checks.subjects.graphs import Flow, sketch
+from kit.checks.subjects.graphs import Flow, shuffled, sketch
 from kit.checks.subjects.large_functions import on_shape
-from kit.ir import OPS, Function, Instr, Label, Var, reverse_postorder
-from kit.support.loops import Forest, maybe_undefined
+from kit.ir import OPS, Function, Graph, Instr, Label, Phi, Var, predecessors, reverse_postorder
+from kit.support.loops import Forest
 
 PUZZLE = sketch("abcdcb dee eb bfghg fh hi")
 
@@ -42,39 +41,57 @@ EXITS = [
 ]
 
 
-def with_idom(flow: Flow) -> Args:
-    return *flow, closest_dominators(*flow)
+def tangled(rng: Random, most: int = 9) -> Flow:
+    """A chain with more edges, most of them backward. No node has over `most` successors."""
+    size = rng.randint(5, 13)
+    graph = shapes.chain(size)
+    for _ in range(rng.randint(3, 9)):
+        a, b = sorted(rng.choices(range(1, size + 1), k=2))
+        source, target = (a - 1, b) if rng.random() < 0.25 else (b, a)
+        graph[f"n{source}"] = [*dict.fromkeys([*graph[f"n{source}"], f"n{target}"])][:most]
+    return Flow(graph, shapes.ENTRY)
 
 
-def with_tree_and_forest(flow: Flow) -> Args:
-    return flow.graph, closest_dominators(*flow), definitions.forest_of(*flow)
+ODD_GRAPHS = [
+    *(shuffled(tangled(rng), rng) for rng in map(Random, range(120))),
+    *((edges, set(edges.replace(" ", ""))) for edges in [*SINGLE, *NESTS, *IRREGULAR]),
+    # Five loops deep, and an edge from the innermost to each other node.
+    *(f"abcdeff fge ghd hic ijb jk f{target}" for target in "bcdehijk"),
+]
+
+
+def _repeating(graph: Graph, twice: Collection[Label]) -> Graph:
+    return {node: targets * (1 + (node in twice)) for node, targets in graph.items()}
+
+
+def with_idom(flow: Flow, twice: Collection[Label] = ()) -> Args:
+    """The nodes in `twice` list each successor twice."""
+    return _repeating(flow.graph, twice), flow.entry, closest_dominators(*flow)
+
+
+def with_tree_and_forest(flow: Flow, twice: Collection[Label] = ()) -> Args:
+    return _repeating(flow.graph, twice), closest_dominators(*flow), definitions.forest_of(*flow)
 
 
 def with_forest(function: Function) -> Args:
     return function, definitions.forest_of(function.graph(), function.entry)
 
 
-def some_variables(rng: Random, function: Function) -> Args:
-    share = rng.choice([0, 0, 0.15])
-    return ({var for var in function.types() if rng.random() < share},)
+def some_names(rng: Random, function: Function) -> Args:
+    share = rng.choice([0, 0, 0.2])
+    return ({name for name in [*function.types(), *function.blocks] if rng.random() < share},)
 
 
 def unpinned(cases: Sequence[Chosen]) -> list[Chosen]:
-    """Chosen cases in which nothing is pinned, unless they say so."""
+    """Chosen cases in which nothing is held back, unless they say so."""
     return [case if isinstance(case, tuple) else (case, set()) for case in cases]
 
 
-def with_targets(function: Function, pinned: set[Var]) -> Args:
-    """Code can leave only the loops that have a preheader."""
-    graph, entry, doubtful = function.graph(), function.entry, maybe_undefined(function)
-    forest, before = definitions.forest_of(graph, entry), definitions.preheaders(function)
-    hoist_to = {
-        label: before[forest.loop[label]]
-        for label, escape in definitions.escapes(graph, entry).items()
-        if not escape and forest.loop[label] in before
-    }
-    unsure = {each.dest for each in function.statements() if doubtful.intersection(each.args)}
-    return function, forest, hoist_to, (pinned | unsure) & function.types().keys()
+def with_targets(function: Function, held: set[str]) -> Args:
+    """The variables in `held` are pinned, and the blocks in it are no keys of `hoist_to`."""
+    (_, forest), before = with_forest(function), definitions.preheaders(function)
+    hoist_to = {x: before[h] for x, h in forest.loop.items() if h in before and x not in held}
+    return function, forest, hoist_to, held & function.types().keys()
 
 
 def some_counts(rng: Random, function: Function) -> Args:
@@ -120,16 +137,9 @@ FROM_BRANCHES = [
     entered("br p .h .h;"),
     entered("br p .h .e;", again="br c .k .e; .k: br q .h .n; .n: x: int = add x i; jmp .h;"),
     nest("print i j;", way_in="br p .inner .next;"),
-    # The outer loop's latch is in an inner loop, one level down and then two.
+    # The outer loop's latch is in an inner loop.
     entered("br p .h .e;", again="br c .k .e; .k: no: bool = lt i i; br no .k .h;"),
-    entered(
-        "br p .h .e;",
-        again="br c .k .e; .k: no: bool = lt i i; .m: br no .k .n; .n: br no .m .h;",
-    ),
     entered("br p .g .e; .g: x: int = sub x one; z: bool = ge x i; br z .g .h;"),
-    entered(
-        "br p .g .h; .g: x: int = sub x one; z: bool = ge x i; br z .g .n; .n: br q .h .h;",
-    ),
 ]
 MANY_WAYS_IN = [
     main(".s: br p .m .h; .m: .h: x: int = phi a .s b .m a .h; z: bool = lt x x; br z .h .e; .e:"),
@@ -139,21 +149,12 @@ MANY_WAYS_IN = [
     entered(_THREE),
     entered("br p .h .m; .m: br q .h .r; .r: x: int = const 9;"),  # two of three agree
     entered("br p .l .r; .l: jmp .h; .r:"),
-    entered(
-        f"y: int = const 8; {_TWO} y: int = const 7;", "t: int = id x; x: int = id y; print t;"
-    ),
     entered("y: bool = id p; br q .h .r; .r: y: bool = not p; f: float = fadd f f;", "print y f;"),
     entered(_THREE, again="br c .k .e; .k: br q .h .n; .n: x: int = add x i; jmp .h;"),
     entered("br p .l .r; .l: u: int = const 8; jmp .h; .r:", "br p .y .n; .y: print u; .n:"),
 ]
 
-_FIVE = " ".join(
-    f"z: bool = eq a i; br z .h .w{n}; .w{n}: x: int = add x one; i: int = add i one;"
-    for n in range(4)
-)
 ODD_WAYS_IN = [
-    entered(_FIVE),
-    entered("jmp .h;"),
     entered("br p .k .e; .k: jmp .h; .m: jmp .h;", again="br c .m .e;"),  # an empty preheader
     *(
         entered(f"y{type} = id a; br p .h .r; .r: y{type} = id b;", "print y;")
@@ -163,11 +164,9 @@ ODD_WAYS_IN = [
     main(""".s: br p .h .m; .m: .h: u: int = phi a .s b .m u .h; v: int = phi b .s a .m v .h;
         w: any = phi a .s b .m w .h; x: int = phi a .s b .m v .h;
         print u v w x; z: bool = lt a a; br z .h .e; .e:"""),
-    main(
-        ".s: br p .h .m; .m: .h: "
-        + "".join(f"y{n}: int = phi a .s {'ab'[n % 3 > 0]} .m a .h;" for n in range(7))
-        + "print y0 y1 y2 y3 y4 y5 y6; z: bool = lt a a; br z .h .e; .e:"
-    ),
+    # Parameters that nothing reads, with the names that a supply would give.
+    """@main(a: int, b: int, p: bool, x.1: int, x.2: int, x.pre: int, x_pre: int) {
+        .s: br p .h .m; .m: .h: x: int = phi a .s b .m x .h; br p .h .e; .e: }""",
 ]
 
 INVARIANT = [
@@ -180,8 +179,7 @@ CHAINS = [
     repeated("x: bool = not p; y: float = fdiv f f; z: float = fmul y f; nop; print x z;"),
     loop("x: int = phi a .top a .loop;", "y: int = add x a; print y;", ""),
     (repeated("x: int = add a b; y: int = mul x x; z: int = mul a a; print y z;"), {"x"}),
-    entered("", "br p .y .n; .y: u: int = add a a; print u; .n: v: int = mul a a; print v;"),
-    entered("", "u: int = add a a; .m: v: int = mul u u; .n: w: int = mul v u; print w;"),
+    (entered("", "u: int = id a; br p .y .n; .y: v: int = id a; .n: w: int = id a;"), {"h", "y"}),
     entered("", "jmp .y; .z: v: int = mul u u; print v; jmp .n; .y: u: int = id a; jmp .z; .n:"),
     entered("br p .h .e;", "u: int = add a a; print u;"),
 ]
@@ -215,10 +213,12 @@ ODD_CODE = [
     repeated("c: char = const 'c'; x = add a a; y: float = const 0; z: bool = const false;"),
     (repeated("x: int = div a three; y: int = div three three; print x y;"), {"three"}),
     repeated("x: int = div a k; y: int = div a m;", "k: int = id three; m: int = add one one;"),
+    repeated("x: int = div a k; y: int = div a m;", "k: any = const 2; m = const 2;"),
     loop("k: int = phi one .top one .loop;", "x: int = div a k; y: int = div k one;", ""),
-    repeated("print i; x: int = load m;", "m: ptr<int> = alloc one;", "free m;"),
-    repeated("x: int = load m; print x;", "m: ptr<int> = alloc one; store m a;", "free m;"),
-    repeated("x: int = call @peek m;", "m: ptr<int> = alloc one; store m a;", "free m;"),
+    repeated("x: int = load m; y: int = call @peek m;", "m: ptr<int> = alloc one;"),
+    repeated("n: ptr<int> = ptradd m a; store n a; free m;", "m: ptr<int> = alloc one;"),
+    repeated("x: int = add u u; y: int = id u; z: int = add a a; w: int = add a a;", "u = undef;"),
+    (repeated("x: int = id three; y: int = id a; z: int = const 3;"), {"three", "a"}),
 ]
 NESTED = [
     nest("x: int = add a b; print x;"),
@@ -239,13 +239,13 @@ def _laid_out(blocks: str, **counts: int) -> tuple[str, dict[Label, int]]:
     return main(f".s: {blocks}"), counts
 
 
+_TWO_JUMPS, _TWO_RETS = "br p .l .r; .l: jmp .j; .r: jmp .j; .j: ret;", "br p .l .r; .l: ret; .r:"
 SCATTERED = [
     _laid_out("jmp .x; .y: ret; .x: jmp .y;"),
     _laid_out("jmp .x; .z: ret; .y: jmp .z; .x: jmp .y;"),
 ]
 CHOICES = [
-    _laid_out("br p .l .r; .l: jmp .j; .r: jmp .j; .j: ret;", l=9, r=2),
-    _laid_out("br p .l .r; .l: jmp .j; .r: jmp .j; .j: ret;", l=2, r=9),
+    *(_laid_out(_TWO_JUMPS, l=left, r=11 - left) for left in (9, 2)),
     _laid_out("br p .l .r; .j: ret; .l: jmp .j; .r: jmp .j;", l=4, r=4, j=8),
     _laid_out("br p .j .entry; .j: ret; .entry: jmp .j;", s=9, entry=1, j=9),
     _laid_out("br p .l .r; .l: br q .j .j; .j: ret; .r: jmp .j;", l=9, r=2),
@@ -255,7 +255,7 @@ CHOICES = [
 ]
 CLOSE_COUNTS = [  # too close for floats to tell apart, or as low as they can be
     _laid_out(blocks, l=low + first, r=low + 1 - first)
-    for blocks in ("br p .l .r; .l: jmp .j; .r: jmp .j; .j: ret;", "br p .l .r; .l: ret; .r: ret;")
+    for blocks in (_TWO_JUMPS, _TWO_RETS)
     for low in (0, 2**64)
     for first in (0, 1)
 ]
@@ -269,47 +269,36 @@ RETURNS = [
 ]
 
 
-def random_nest(rng: Random) -> str:
-    """Short loops inside and after one another, with many ways in and much that is invariant."""
-    number = count()
-
-    def code(known: list[Var], depth: int, ends: list[Label]) -> str:
-        lines: list[str] = []
-        for _ in range(rng.randint(2, 4)):
-            n, roll = next(number), rng.random()
-            if roll < 0.45 - 0.12 * depth or not (lines or depth):
-                lines.append(one_loop(n, known, depth, ends))
-            elif roll < 0.5 and depth:
-                leave = rng.choice(["", f"jmp .{rng.choice(ends)};"])
-                arm = f"v{n}: int = add a {rng.choice(known)}; s: int = add s v{n}; {leave}"
-                lines.append(f"br {rng.choice('pq')} .y{n} .n{n}; .y{n}: {arm} .n{n}:")
-            else:
-                op, first = rng.choice(["add", "sub", "mul", "div"]), rng.choice(known[-3:])
-                second = "two" if op == "div" else rng.choice(known)
-                lines.append(f"v{n}: int = {op} {first} {second}; s: int = sub v{n} s;")
-                known.append(f"v{n}")
-        return " ".join(lines)
-
-    def one_loop(n: int, known: list[Var], depth: int, ends: list[Label]) -> str:
-        way_in = rng.choice(["", "", "", f"br p .h{n} .e{n};", f"br q .h{n} .w{n}; .w{n}: {other}"])
-        body = code([f"i{n}", *known], depth + 1, [*ends, f"e{n}"])
-        test = f"i{n}: int = sub i{n} one; c{n}: bool = ge i{n} one;"
-        top, bottom = "", f"{test} br c{n} .h{n} .e{n};"
-        if rng.random() < 0.25:
-            top, bottom = f"{test} br c{n} .b{n} .e{n}; .b{n}:", f"jmp .h{n};"
-        return f"i{n}: int = const 2; {way_in} .h{n}: {top} {body} {bottom} .e{n}:"
-
-    other = "s: int = add s one;"
-    start = "one: int = const 1; two: int = const 2; s: int = id a;"
-    return main(f"{start} {code(['a', 'b', 'two'], 0, [])} print s;")
+def random_nest(rng: Random) -> Function:
+    """Tangled loops, most with a preheader, and code that reads any variable in its reach."""
+    graph, entry = tangled(rng, most=2)
+    for header, ways in definitions.ways_in(graph, entry).items():
+        if rng.random() < 0.7:
+            graph |= {a: [f"p{b}" if b == header else b for b in graph[a]] for a in ways}
+            graph[f"p{header}"] = [header]
+    function = on_shape(lambda _: graph, ssa=True)(0)
+    idom, known = closest_dominators(graph, entry), dict[Label, list[Var]]()
+    for label in reverse_postorder(graph, entry):
+        block = function.blocks[label]
+        known[label] = reach = [*known.get(idom.get(label, ""), ["n", "one"])]
+        reach += [phi.dest for phi in block.phis]
+        op, args = rng.choice(["add", "mul", "div"]), [rng.choice(reach[-3:]), rng.choice(reach)]
+        block.body.append(Instr(op, f"v.{label}", "int", args))
+        reach.append(f"v.{label}")
+    for label, preds in predecessors(graph).items():
+        inputs = {pred: rng.choice(known[pred][:2] + known[pred][-1:]) for pred in preds}
+        function.blocks[label].phis += [Phi(f"w.{label}", "int", inputs)] if preds[1:] else []
+    return function
 
 
 def deep_nest(depth: int) -> str:
-    """Loops that test at the bottom, each with a preheader. The innermost has two invariants."""
-    heads = "".join(f".pre{n}: .head{n}:" for n in range(depth))
-    tests = "".join(f"br no .head{n} .end{n}; .end{n}:" for n in reversed(range(depth)))
-    body = "x: int = add a a; y: int = mul x a; print y;"
-    return main(f"no: bool = lt a a; {heads} {body} {tests}")
+    """Each loop has a phi, and after the loops inside it reads the phi of every loop."""
+    code = ""
+    for n in reversed(range(depth)):
+        head = f".pre{n}: .head{n}: v{n}: int = phi a .pre{n} v{n} .tail{n};"
+        reads = "".join(f"x{n}.{m}: int = add a v{m};" for m in range(depth))
+        code = f"{head} {code} .tail{n}: {reads} y{n}: int = id a; br p .head{n} .end{n}; .end{n}:"
+    return main(f".top: {code}")
 
 
 def loops_in_a_row(size: int) -> Args:
@@ -317,6 +306,13 @@ def loops_in_a_row(size: int) -> Args:
     idom = {f"n{n}": f"n{n - 1}" for n in range(1, 2 * size + 2)}
     headers = {f"n{n}": f"n{n - (n + 1) % 2}" for n in range(1, 2 * size + 1)}
     return shapes.loops(size), idom, Forest(headers, {})
+
+
+def one_long_loop(size: int) -> Args:
+    inside = [f"n{n}" for n in range(1, size + 1)]
+    graph = shapes.chain(size + 1) | {inside[-1]: [f"n{size + 1}", "n1"]}
+    idom = {f"n{n + 1}": f"n{n}" for n in range(size + 1)}
+    return graph, idom, Forest(dict.fromkeys(inside, "n1"), {})
 
 
 def graph_of_loops(size: int) -> Args:
@@ -330,11 +326,11 @@ def function_of_loops(size: int) -> Args:
 
 def long_loop(size: int) -> Args:
     """One loop with a chain of invariants, in blocks that are listed against the flow."""
-    function = on_shape(lambda n: shapes.chain(n + 1) | {f"n{n}": [f"n{n + 1}", "n1"]}, True)(size)
-    inside = [f"n{n}" for n in range(1, size + 1)]
-    for n, label in enumerate(inside):
+    graph, _, forest = one_long_loop(size)
+    function = on_shape(lambda _: graph, ssa=True)(size)
+    for n, label in enumerate(forest.loop):
         function.blocks[label].body.append(Instr("id", f"v{n + 1}", "int", [f"v{n}" if n else "n"]))
-    return function, Forest(dict.fromkeys(inside, "n1"), {}), dict.fromkeys(inside, "n0"), set()
+    return function, forest, dict.fromkeys(forest.loop, "n0"), set()
 
 
 def counted_diamonds(size: int) -> Args:

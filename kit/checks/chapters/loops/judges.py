@@ -67,11 +67,17 @@ def judge_certain(
     return None
 
 
+def _judge_frame(result: Function, function: Function) -> Flaw | None:
+    """The two judges below allow only changes that keep behaviour, so neither runs the code."""
+    same = (result.signature(), result.entry) == (function.signature(), function.entry)
+    if not same or not function.blocks.keys() <= result.blocks.keys():
+        return Flaw("frame", "Keep the signature and every block's label, and the entry first.")
+    return behaviour.judge_form(result, ssa=True)
+
+
 def judge_preheaders(result: Function, function: Function, forest: Forest) -> Flaw | None:
-    if flaw := behaviour.judge_pass(function, result, ssa=True):
+    if flaw := _judge_frame(result, function):
         return flaw
-    if result.entry != function.entry or not function.blocks.keys() <= result.blocks.keys():
-        return Flaw("changed", "The entry must stay first, and every block must keep its label.")
     had, has = definitions.preheaders(function), definitions.preheaders(result)
     entered = definitions.ways_in(result.graph(), result.entry)
     for header in forest.headers:
@@ -94,9 +100,12 @@ def judge_preheaders(result: Function, function: Function, forest: Forest) -> Fl
                 return Flaw("needless phi", f"`{phi}` has nothing to choose.", (phi.dest,))
     preds = predecessors(result.graph())
     for label, block in function.blocks.items():
-        if _seen_through(result.blocks[label], new, preds) != _seen_through(block, {}, preds):
-            message = f"`{label}` must keep its code, and its phis their types and their values."
-            return Flaw("changed", message, (label,))
+        was, now = _seen_through(block, {}, preds), _seen_through(result.blocks[label], new, preds)
+        if was.instrs != now.instrs or len(was.phis) != len(now.phis):
+            return Flaw("changed", f"`{label}` must keep its code.", (label,))
+        for phi in (phi for phi in was.phis if phi not in now.phis):
+            message = f"`{phi}` must still get each value by its edge, and with this type."
+            return Flaw("start", message, (label, phi.dest))
         chosen = {var for phi in result.blocks[label].phis for var in phi.args}
         extra = new.get(has.get(label, label))
         if extra and (extra.body or not chosen >= {phi.dest for phi in extra.phis}):
@@ -115,7 +124,6 @@ def _seen_through(block: Block, new: dict[Label, Block], preds: Graph) -> Block:
             var = phi.inputs.pop(label)
             behind = {each.dest: each.inputs for each in new[label].phis if each.type == phi.type}
             phi.inputs |= behind.get(var) or dict.fromkeys(preds[label], var)
-    block.phis.sort(key=lambda phi: phi.dest)
     return block
 
 
@@ -126,22 +134,25 @@ def judge_hoisted(
     hoist_to: dict[Label, Label],
     pinned: set[Var],
 ) -> Flaw | None:
-    if flaw := behaviour.judge_pass(function, result, ssa=True):
+    if flaw := _judge_frame(result, function):
         return flaw
-    right, home = definitions.destinations(function, hoist_to, pinned), defining_blocks(result)
     if _contents(result) != _contents(function):
         return Flaw("changed", "Move instructions, but add, delete and rewrite nothing.")
-    for label, block in function.blocks.items():
-        for instr in block.body:
-            if not instr.dest or (at := home[instr.dest]) == right[instr.dest]:
-                continue
-            goal, marked = right[instr.dest], (instr.dest,)
+    code = [(label, instr) for label, block in function.blocks.items() for instr in block.body]
+    for label, instr in code:
+        risk = definitions.risk(instr, function)
+        why = risk or ("it is pinned" if instr.dest in pinned else "it gives no value")
+        fixed = risk or instr.dest in pinned or not instr.dest
+        if fixed and instr not in result.blocks[label].body:
+            message = f"`{instr}` must stay in `{label}`: {why}."
+            return Flaw("risky" if risk else "kept", message, (instr.dest or label,))
+    right, home = definitions.destinations(function, hoist_to, pinned), defining_blocks(result)
+    for _, instr in code:
+        if instr.dest and (at := home[instr.dest]) != (goal := right[instr.dest]):
             if forest.depth(at) > forest.depth(goal):
-                return Flaw("not far enough", f"`{instr}` can go out as far as `{goal}`.", marked)
-            if why := definitions.obstacle(instr, function, pinned):
-                return Flaw("immovable", f"`{instr}` must stay in `{label}`: {why}.", marked)
+                return Flaw("short", f"`{instr}` can go out as far as `{goal}`.", (instr.dest,))
             message = f"`{instr}` is in `{at}`, but `hoist_to` takes it no further than `{goal}`."
-            return Flaw("too far", message, marked)
+            return Flaw("kept", message, (instr.dest,))
     for label, block in function.blocks.items():
         stays = [each for each in block.body if not each.dest or right[each.dest] == label]
         if [each for each in result.blocks[label].body if each in block.body] != stays:

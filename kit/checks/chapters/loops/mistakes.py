@@ -1,24 +1,21 @@
 """The known mistakes of chapter 15. Each function is a sign of one; its docstring is advice."""
 
+from functools import partial
+
 from kit.checks.chapters.dominance.definitions import reachable
 from kit.checks.chapters.loops import definitions, inputs
 from kit.checks.exercise import Failure, mistake
 from kit.checks.subjects import shapes
-from kit.checks.subjects.function_traps import main
-from kit.ir import Instr, defining_blocks
 
-FOREST, PREHEADERS, CERTAIN = "loop_forest", "add_preheaders", "certain_blocks"
-HOIST, ARRANGE = "hoist_invariants", "arrange_blocks"
+_INVARIANT, _TRIVIAL = inputs.unpinned(inputs.INVARIANT), ["@main { nop; }"]
+in_forest = partial(mistake, "loop_forest", section="Finding the forest", passes=["abcb bd"])
+in_preheaders = partial(mistake, "add_preheaders", section="Preheaders", passes=inputs.ONE_WAY_IN)
+in_certain = partial(mistake, "certain_blocks", section="Blocks that are certain to run")
+in_hoist = partial(mistake, "hoist_invariants", section="Moving the code", passes=_INVARIANT)
+in_layout = partial(mistake, "arrange_blocks", section="Block layout")
 
-_ONE_WAY, _INVARIANT = inputs.ONE_WAY_IN, inputs.unpinned(inputs.INVARIANT)
 
-
-@mistake(
-    FOREST,
-    "a cycle with two entries taken for a loop",
-    "Cycles that are not loops",
-    passes=["abcb bd"],
-)
+@in_forest("a cycle with two entries taken for a loop", section="Cycles that are not loops")
 def any_cycle(failure: Failure) -> object:
     """An edge that goes back in some order of the nodes need not be a back edge. Its target has to
     dominate its source."""
@@ -26,7 +23,7 @@ def any_cycle(failure: Failure) -> object:
     return failure.flaw.rule in ("no header", "extra") and irreducible
 
 
-@mistake(FOREST, "unreachable nodes counted", "Finding the forest", passes=["abcb bd", "abb bc"])
+@in_forest("unreachable nodes counted")
 def unreachable_counted(failure: Failure) -> object:
     """A walk backwards can come to a node that the entry does not reach. Such a node is in no
     loop, and is not a key of `idom`."""
@@ -35,165 +32,126 @@ def unreachable_counted(failure: Failure) -> object:
     return crashed or failure.flaw.rule == "unreachable"
 
 
-@mistake(FOREST, "part of a loop left out", "Finding the forest", passes=["abcb bd"])
+@in_forest("a node left out of its nearest loop")
 def part_left_out(failure: Failure) -> object:
-    """You found the header, but not all of its loop. The walk backwards starts from every latch,
-    follows every predecessor, and goes on past the header of an inner loop."""
-    if failure.flaw.rule != "missing":
-        return False
-    header = definitions.forest_of(*failure.specimen).loop[str(failure.flaw.marked[0])]
-    return header != failure.flaw.marked[0] and header in failure.output.loop.values()
+    """Find where your code loses it. The walk backwards has to start from every back edge, follow
+    every predecessor, and go on past inner loops; and no outer loop may take the node over."""
+    node, right = str(failure.flaw.marked[0]), definitions.forest_of(*failure.specimen)
+    if failure.flaw.rule == "parent":
+        yours, loops = failure.output.parent.get(node), definitions.natural_loops(*failure.specimen)
+        return node in right.parent and (yours is None or right.parent[node] in loops[yours])
+    return failure.flaw.rule in ("missing", "not innermost") and right.loop[node] != node
 
 
-@mistake(
-    FOREST, "an outer loop in place of the nearest", "The loop forest", passes=["abcb cded df"]
-)
-def outer_for_inner(failure: Failure) -> object:
-    """A node is in every loop around it, but `loop` and `parent` name only the nearest. Once an
-    inner loop has a node, an outer one must not take it over."""
-    rule, marked = failure.flaw.rule, failure.flaw.marked
-    if rule != "parent":
-        return rule == "not innermost"
-    yours, loops = failure.output.parent[marked[0]], definitions.natural_loops(*failure.specimen)
-    return yours != marked[0] and marked[0] in loops and marked[0] in loops[yours]
-
-
-@mistake(PREHEADERS, "a branch taken for a preheader", "Preheaders", passes=[inputs.entered("")])
+@in_preheaders("a branch taken for a preheader", passes=[inputs.entered("")])
 def branch_as_preheader(failure: Failure) -> object:
     """A block that ends in a `br` is no preheader, even if it is the only way in. Code that is
     put there would also run when the loop does not."""
-    if failure.flaw.rule != "no preheader":
-        return False
-    ways = definitions.ways_in(failure.output.graph(), failure.output.entry)
-    return len(ways.get(str(failure.flaw.marked[0]), [])) == 1
+    header, graph = str(failure.flaw.marked[0]), failure.output.graph()
+    ways = definitions.ways_in(graph, failure.output.entry)[header]
+    return failure.flaw.rule == "no preheader" and len(ways) == 1 and not _confused(failure)
 
 
-@mistake(PREHEADERS, "ways in confused with latches", "Preheaders", passes=_ONE_WAY)
+def _confused(failure: Failure) -> bool:
+    """Whether an edge to a header from another loop was treated as the other kind of edge."""
+    function, forest = failure.args
+    lacking = set(forest.headers) - definitions.preheaders(function).keys()
+    for a, header in forest.loop.items():
+        for b in {*function.blocks[a].successors} & {*forest.headers} - {header}:
+            moved = b not in failure.output.blocks[a].successors
+            if moved if forest.contains(b, a) else b in lacking and not moved:
+                return True
+    return False
+
+
+@in_preheaders("ways in confused with latches", passes=inputs.FROM_BRANCHES[:4])
 def wrong_ways_in(failure: Failure) -> object:
     """A predecessor of a header is a way in unless the loop contains it. A way in may be in another
     loop, and a latch may be in an inner one. `forest.contains` allows for both."""
-    forest = failure.args[1]
-    edges = [
-        (a, b) for a in forest.loop for b in failure.specimen.graph()[a] if b in forest.headers
-    ]
-    tricky = any(forest.loop[a] != b for a, b in edges)
-    return tricky and not branch_as_preheader.sign(failure)
+    return _confused(failure)
 
 
-@mistake(PREHEADERS, "phis out of step with the edges", "Preheaders", passes=[inputs.entered("")])
+@in_preheaders("phis out of step with the edges", passes=[inputs.entered("")])
 def stale_phis(failure: Failure) -> object:
-    """A phi has one input for each predecessor. The header keeps its latches, loses its other
-    predecessors to the new block, and gains that block."""
-    return failure.flaw.rule in ("phi-extra", "phi-missing")
+    """A phi has one input for each predecessor. Every edge from outside the loop moves to the new
+    block, and its input with it. The header keeps its latches' inputs, and gains one."""
+    return failure.flaw.rule in ("phi-extra", "phi-missing") and not _confused(failure)
 
 
-@mistake(PREHEADERS, "one starting value for every way in", "Preheaders", passes=_ONE_WAY)
+@in_preheaders("a phi that starts from the wrong value or type")
 def one_start(failure: Failure) -> object:
-    """Where the ways into a loop bring different variables to a phi, they now meet in the new
-    block, and something there has to choose between them."""
-    before, after = ([x.op for x in f.statements()] for f in (failure.args[0], failure.output))
-    wrong = failure.flaw.rule in ("undefined", "output", "changed")
+    """Where any two ways in bring different variables to a phi, a phi in the new block has to
+    choose. It takes the old phi's type, and on each edge the variable that the old one had."""
     ways = definitions.ways_in(failure.specimen.graph(), failure.specimen.entry)
     phis = [(phi, ways[h]) for h in ways for phi in failure.specimen.blocks[h].phis]
     differ = any(len({phi.inputs[pred] for pred in preds}) > 1 for phi, preds in phis)
-    return wrong and differ and before.count("phi") == after.count("phi")
+    return failure.flaw.rule in ("undefined", "start") and differ
 
 
-@mistake(PREHEADERS, "more added than is needed", "Preheaders", passes=[main("print a;")])
+@in_preheaders("more added than is needed", passes=_TRIVIAL)
 def too_much_added(failure: Failure) -> object:
     """A loop may have a preheader already, and the ways in may all bring a phi the same variable.
     A new block or a new phi would then only cost steps."""
-    return failure.flaw.rule in ("needless block", "needless phi")
+    return failure.flaw.rule in ("needless block", "needless phi") and not _confused(failure)
 
 
-@mistake(
-    CERTAIN,
-    "an exit from an inner loop overlooked",
-    "Blocks that are certain to run",
-    passes=["abcdb ce df", "abcdeb bd cf eg"],
-)
+@in_certain("an exit from an inner loop overlooked", passes=["abcdb ce df", "abcdeb bd cf eg"])
 def inner_exit(failure: Failure) -> object:
     """The blocks of an inner loop are in the outer loop too, and one edge can leave both."""
-    if failure.flaw.rule != "extra":
-        return False
     (node, edge), forest = failure.flaw.marked, failure.args[2]
     return forest.loop[edge[0]] != forest.loop[node]
 
 
-@mistake(
-    CERTAIN,
-    "one of a loop's own exits overlooked",
-    "Blocks that are certain to run",
-    passes=["abcb cd"],
-)
+@in_certain("one of a loop's own exits overlooked", passes=["abcb cd"])
 def own_exit(failure: Failure) -> object:
-    """A block is certain only if it dominates every block from which its loop can be left. It is
-    not enough to dominate one of them, or the latch."""
+    """A block is certain only if it dominates every block from which its innermost loop can be
+    left, wherever that edge leads."""
     return failure.flaw.rule == "extra" and not inner_exit.sign(failure)
 
 
-@mistake(
-    CERTAIN,
-    "more asked of a block than to dominate the exits",
-    "Blocks that are certain to run",
-    passes=["abcb bd"],
-)
+@in_certain("a block left out that dominates every exit", passes=["abcb bd"])
 def too_strict(failure: Failure) -> object:
     """Only the edges that leave a block's innermost loop count, and only the blocks that they come
     from. A block dominates itself, and in a loop with no exit there is nothing to dominate."""
     return failure.flaw.rule == "missing"
 
 
-def _moved(failure: Failure) -> list[Instr]:
-    home, blocks = defining_blocks(failure.output), failure.args[0].blocks
-    return [x for label in blocks for x in blocks[label].body if x.dest and home[x.dest] != label]
-
-
-@mistake(
-    HOIST, "an instruction moved that can fail or has an effect", "What may move", passes=_INVARIANT
-)
+@in_hoist("an instruction moved that can fail or has an effect", section="What may move")
 def risky_move(failure: Failure) -> object:
     """Invariant arguments are not enough. An effect must happen on every trip, a `load` may read
     something new, and a failure must not come before what the loop would have printed."""
-    return any(definitions.obstacle(each, failure.args[0], set()) for each in _moved(failure))
+    return failure.flaw.rule == "risky"
 
 
-@mistake(
-    HOIST,
-    "an instruction moved that the contract keeps in place",
-    "What may move",
-    passes=_INVARIANT,
-)
+@in_hoist("an instruction moved that the contract keeps in place", section="What may move")
 def kept_moved(failure: Failure) -> object:
     """The result may behave well, but only an instruction with a destination that is not pinned
     may move, and only from a block that is in `hoist_to`."""
-    return failure.flaw.rule in ("immovable", "too far", "changed") and not risky_move.sign(failure)
+    return failure.flaw.rule == "kept"
 
 
-@mistake(HOIST, "a use moved above its definition", "Moving the code", passes=_INVARIANT)
+@in_hoist("a use moved above its definition")
 def above_its_definition(failure: Failure) -> object:
     """An instruction can leave a loop only if nothing that it reads is assigned in that loop, by a
     phi or in an inner loop either. In the preheader it goes after what is there already."""
-    return failure.flaw.rule == "undefined" and not risky_move.sign(failure)
+    return failure.flaw.rule == "undefined"
 
 
-@mistake(HOIST, "an instruction that could go further", "Moving the code", passes=_INVARIANT)
+@in_hoist("an instruction that could go further")
 def stopped_early(failure: Failure) -> object:
     """Hold the instruction to each condition in turn. Its arguments count where they are now, after
     any moves; and a preheader may be in another loop, and in `hoist_to` itself."""
-    return failure.flaw.rule == "not far enough"
+    return failure.flaw.rule == "short"
 
 
-@mistake(
-    ARRANGE, "a place given to a block that gains less", "Block layout", passes=inputs.SCATTERED
-)
+@in_layout("a place given to a block that gains less", passes=inputs.SCATTERED)
 def wrong_neighbour(failure: Failure) -> object:
     """Only one block can stand just before each target. Ask which of them has most to gain there:
-    a `br` gains nothing, and the first to arrive need not be the one that runs most."""
+    a `jmp` gains its own count, and a `br` nothing."""
     return failure.flaw.rule == "jump"
 
 
-@mistake(ARRANGE, "the last place wasted", "Block layout", passes=[main("print a;")])
+@in_layout("the last place wasted", passes=_TRIVIAL)
 def last_place(failure: Failure) -> object:
     """A `ret` with no value is free in the last block. The blocks that end so compete for that
     place, as jumps do for the place before their target."""

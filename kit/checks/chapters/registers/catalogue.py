@@ -129,6 +129,7 @@ USES = Answer("next_uses", round_by_round)
 COLOURS = Answer("colour_variables", by_last_reads)
 PLAN = Answer("plan_registers", by_use_lists)
 _SORTED = 'sequentialize(dict(sorted(copies.items())), "t1")'
+_SAME = "[x for x in copies.items() if x[0] == x[1]]"
 _WISH = "[wish[var]] if var in wish else []"
 
 _INPUTS = "(phi.inputs[label], 0) for phi in block.phis"
@@ -140,29 +141,14 @@ ANSWERS = [
     MOVES,
     MOVES.but(mistakes.no_register, {'source[0] in "mc"': 'source[0] == "m"'}),
     MOVES.but(mistakes.scratch_shared, {'"t1"': '"t0"'}),
-    MOVES.but(mistakes.too_soon, {_SORTED: "[x for x in copies.items() if x[0] != x[1]]"}),
+    MOVES.but(mistakes.too_soon, {_SORTED: _SAME.replace("==", "!=")}),
     MOVES.but(mistakes.never_made, {"sorted(copies.items())": "sorted(copies.items())[:1]"}),
-    MOVES.but(
-        mistakes.slot_to_itself,
-        {_SORTED: _SORTED + " + [x for x in copies.items() if x[0] == x[1]]"},
-    ),
-    MOVES.but(
-        None,
-        {"moves.append((dest, source))": "moves = [*map(tuple, moves), (dest, source)]"},
-        slow=True,
-    ),
+    MOVES.but(mistakes.slot_to_itself, {_SORTED: _SORTED + " + " + _SAME}),
+    MOVES.but(None, {"if dest[0]": "if [*map(tuple, moves), 0] and dest[0]"}, slow=True),
     USES,
-    USES.but(
-        mistakes.phi_inputs,
-        {_INPUTS: "(v, 0) for p in block.phis for v in p.args"},
-    ),
+    USES.but(mistakes.phi_inputs, {_INPUTS: "(v, 0) for p in block.phis for v in p.args"}),
     USES.but(mistakes.past_definition, {"in block.statements": "in block.instrs"}),
     USES.but(mistakes.block_length, {"len(block.instrs)": "len(block.body)"}),
-    USES.but(mistakes.phis_counted, {"len(block.instrs)": "len(block.statements)"}),
-    USES.but(
-        mistakes.input_lost,
-        {_INPUTS: _INPUTS + " if phi.inputs[label] not in {p.dest for p in block.phis}"},
-    ),
     USES.but(mistakes.edge_length, {"distance += lengths[label, target]": ""}),
     USES.but(
         mistakes.not_nearest, {_NEARER: "var not in ends[label]", "in uses:": "in sorted(uses):"}
@@ -170,12 +156,7 @@ ANSWERS = [
     USES.but(mistakes.one_pass, {"                        changed = True": ""}),
     USES.but(None, {"[::-1]": ""}, slow=True),
     COLOURS,
-    COLOURS.but(
-        mistakes.unread_clobbers, {"for other in holders}": "for other in holders if var in last}"}
-    ),
-    COLOURS.but(
-        mistakes.still_in_use, {"(live_out[label], inf)": "(live_out[label] - last.keys(), inf)"}
-    ),
+    COLOURS.but(mistakes.still_in_use, {"in holders}": "in holders if var in last}"}),
     COLOURS.but(mistakes.freed_late, {"-1) > i": "-1) >= i"}),
     COLOURS.but(mistakes.unbiased, {"*liked, ": ""}),
     COLOURS.but(
@@ -194,6 +175,7 @@ ANSWERS = [
         mistakes.dead_at_start,
         {_START: f"[plan[preds[label][0]][-1]] if len(preds[label]) == 1 else {_START}"},
     ),
+    PLAN.but(mistakes.evicted_early, {"held | result, k,": "held | result, k - 1,"}),
     PLAN.but(mistakes.left_out, {"{phi.dest for phi in block.phis}.union": "set().union"}),
     PLAN.but(mistakes.not_furthest, {"(v in cheap, ahead(v, i))": "(v in cheap, -ahead(v, i))"}),
     PLAN.but(mistakes.constants_kept, {", constants(function)": ", set()"}),

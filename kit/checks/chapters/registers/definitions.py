@@ -50,7 +50,6 @@ def block_pressures(function: Function) -> dict[Label, int]:
     return {label: max(map(len, sets)) for label, sets in crowds(function).items()}
 
 
-def pressure_of(function: Function, variables: set[Var] | None = None) -> int:
-    """Counting only these variables, if any are given."""
-    sets = [each for found in crowds(function).values() for each in found]
-    return max(len(each if variables is None else each & variables) for each in sets)
+def pressure_of(function: Function, variables: set[Var]) -> int:
+    """Counting only these variables."""
+    return max(len(each & variables) for sets in crowds(function).values() for each in sets)

@@ -10,10 +10,10 @@ from kit.checks.chapters.out_of_ssa.inputs import optimised
 from kit.checks.chapters.registers import definitions, inputs, judges, mistakes
 from kit.checks.chapters.registers.faulty import colour_by_intervals
 from kit.checks.chapters.registers.given import PUZZLE
-from kit.checks.chapters.registers.inputs import no_lengths, placed, whole
+from kit.checks.chapters.registers.inputs import FIT, no_lengths, placed, whole
 from kit.checks.exercise import Criterion, Failure, Growth, Implement, Question, with_mistakes
 from kit.checks.pictures import beside
-from kit.checks.subjects.functions import SSA_FUNCTIONS
+from kit.checks.subjects.functions import SSA_FUNCTIONS, UNRUN_FUNCTIONS
 from kit.checks.subjects.parallel_copies import PARALLEL_COPIES, ParallelCopy
 from kit.ir import Label, Var
 from kit.support.registers import Distances, Plan
@@ -33,7 +33,7 @@ def _draw_distances(failure: Failure) -> Any:
 NEXT_USES = Implement(
     "next_uses",
     SPILLING,
-    SSA_FUNCTIONS,
+    UNRUN_FUNCTIONS,
     params=("function", "lengths"),
     returns=Distances,
     extras=inputs.some_lengths,
@@ -42,20 +42,10 @@ NEXT_USES = Implement(
     expected=definitions.distances_of,
     gate=Criterion("two blocks", 0, no_lengths(inputs.TWO_BLOCKS, inputs.READ_TWICE)),
     criteria=(
-        Criterion(
-            "branches and phis",
-            2,
-            no_lengths(inputs.THREE_BLOCKS, *inputs.NEARER_ARM, inputs.PHI_INPUTS),
-            optimised("branches"),
-        ),
-        Criterion(
-            "loops",
-            2,
-            [*no_lengths(inputs.ROUND_A_LOOP, inputs.SWAP), (inputs.LONG_WAY, {}, {"done": 9})],
-            optimised("loops irreducible"),
-        ),
+        Criterion("branches and phis", 2, inputs.BRANCHES, optimised("branches")),
+        Criterion("loops", 2, inputs.LOOPS, optimised("loops irreducible")),
     ),
-    traps=inputs.SHORTER_EACH_ROUND,
+    traps=inputs.ODD_PATHS,
     growth=(Growth("a chain of loops", "How far is the next use?", inputs.many_loops, 256),),
     picture=_draw_distances,
 )
@@ -65,7 +55,7 @@ def _draw_plan(failure: Failure) -> Any:
     (code, k, *_), marked = failure.args, failure.flaw.marked
     plan = {label: sets for label, sets in (failure.output or {}).items() if label in code.blocks}
     first = draw.cfg(code, title=f"Input, with k = {k}", marked=marked)
-    if failure.flaw.rule in ("needless", "too many"):
+    if failure.flaw.rule in ("left out", "evicted", "too many"):
         return beside(first, draw.cfg(judges.spilled_by(plan, code), title="By your plan"))
     return beside(first, plan and draw.panel(your_plan=plan))
 
@@ -73,45 +63,20 @@ def _draw_plan(failure: Failure) -> Any:
 PLAN_REGISTERS = Implement(
     "plan_registers",
     SPILLING,
-    SSA_FUNCTIONS,
+    UNRUN_FUNCTIONS,
     params=("function", "k", "distances", "peaks"),
     returns=Plan,
-    extras=lambda rng, code: (rng.choice([2, 2, 3, 4, 6]),),
+    extras=lambda rng, code: (rng.choice([FIT, FIT, FIT, 2, 2, 3, 4]),),
     prepare=inputs.with_distances,
-    valid=lambda code, k, *_: k >= 2,
     judge=judges.judge_plan,
-    gate=Criterion(
-        "room for everything", 0, [(inputs.ONE_SUM, 2), (inputs.THREE_LIVE, 3)], (), True
-    ),
+    gate=Criterion("room for everything", 0, inputs.ROOMY),
     criteria=(
-        Criterion(
-            "valid plans",
-            3,
-            [(each, 2) for each in (inputs.BOTH_FAR, inputs.UNREAD, inputs.WIDE_CALL, inputs.SWAP)],
-            optimised("branches irreducible"),
-            count=6,
-        ),
-        Criterion(
-            "no needless spill",
-            1,
-            [(inputs.DYING, 2), (inputs.JOIN, 3), (inputs.SWAP, 5), (inputs.UNREAD_PHI, 3)],
-            inputs.just_fitting("loops irreducible"),
-            precision=True,
-            count=6,
-        ),
-        Criterion(
-            "good evictions",
-            2,
-            [inputs.IN_TURN, inputs.IN_TURN_BY_BLOCKS, inputs.CONSTANTS],
-            precision=True,
-        ),
-        Criterion(
-            "good starts",
-            2,
-            [inputs.LIVE_THROUGH, inputs.EVICTED_BEFORE, inputs.RARE_ARM],
-            precision=True,
-        ),
+        Criterion("valid plans", 3, inputs.CROWDED, inputs.crowded),
+        Criterion("no needless spill", 1, inputs.FITTING, inputs.just_fitting),
+        Criterion("good evictions", 2, inputs.EVICTIONS, precision=True),
+        Criterion("good starts", 2, inputs.STARTS, precision=True),
     ),
+    traps=[(each, FIT) for each in inputs.WAITING],
     quality=judges.FEW_SPILLS,
     heuristic=True,
     growth=(Growth(BLOCK, "Spilling one block", inputs.long_block_to_plan, 768),),
@@ -133,7 +98,7 @@ def _draw_colours(failure: Failure) -> Any:
 COLOUR_VARIABLES = Implement(
     "colour_variables",
     COLOURING,
-    SSA_FUNCTIONS,
+    UNRUN_FUNCTIONS,
     params=("function", "live_out", "variables"),
     returns=dict[Var, int],
     extras=inputs.some_left_out,
@@ -141,26 +106,9 @@ COLOUR_VARIABLES = Implement(
     judge=judges.judge_colours,
     gate=Criterion("one block", 0, whole(inputs.ONE_SUM, inputs.THREE_LIVE)),
     criteria=(
-        Criterion(
-            "valid colours",
-            3,
-            [
-                *whole(inputs.UNREAD, inputs.UNREAD_PARAMETER, inputs.UNREAD_PHI, inputs.JOIN),
-                *whole(inputs.DYING, inputs.SWAP, inputs.COPY_OF_LIVE),
-                (inputs.SWAP, {"a", "y"}),
-            ],
-            optimised("branches irreducible"),
-            count=6,
-        ),
-        Criterion(
-            "partners", 1, whole(inputs.CROSSED, inputs.CROSSED_PHIS, inputs.COPIED), precision=True
-        ),
-        Criterion(
-            "distant partners",
-            2,
-            whole(inputs.CROSSED_IN_ARMS, inputs.CROSSED_TWICE),
-            precision=True,
-        ),
+        Criterion("valid colours", 3, inputs.TO_COLOUR, optimised("branches irreducible"), count=6),
+        Criterion("partners", 1, inputs.PARTNERS, precision=True),
+        Criterion("distant partners", 2, inputs.DISTANT_PARTNERS, precision=True),
     ),
     quality=judges.FEW_MOVES,
     heuristic=True,
@@ -188,22 +136,11 @@ ORDER_MOVES = Implement(
     judge=judges.judge_moves,
     gate=Criterion("registers", 0, [placed("ab"), placed("ab cd")]),
     criteria=(
-        Criterion(
-            "chains",
-            1,
-            [placed("ab", "ab"), placed("ab", "a", "b"), placed("ba cb", "abc"), placed("aa", "a")],
-            "chains",
-            precision=True,
-        ),
-        Criterion(
-            "cycles",
-            1,
-            [placed("ab ba"), placed("ab ba", "ab"), placed("ab bc ca", "abc")],
-            ("cycles", "any"),
-            precision=True,
-        ),
+        Criterion("chains", 1, inputs.CHAINS, "chains"),
+        Criterion("cycles", 1, inputs.CYCLES, ("cycles", "any")),
     ),
-    quality=judges.FEW_ACCESSES,
+    traps=inputs.ALL_SMALL_COPIES,
+    most_disguised=60,
     growth=(Growth("long chains", "Phis as permutations", inputs.long_chains),),
     picture=_draw_moves,
 )

@@ -3,13 +3,14 @@
 Allocators are heuristics, so quality is compared only on kernels, where no tie decides it.
 """
 
-from functools import partial
+from collections import defaultdict
+from itertools import count, product
 from random import Random
 
 from kit.checks.chapters.out_of_ssa.definitions import live_at_ends
 from kit.checks.chapters.out_of_ssa.inputs import optimised_ssa
 from kit.checks.chapters.registers import definitions
-from kit.checks.exercise import Args, Source
+from kit.checks.exercise import Args
 from kit.checks.subjects import shapes
 from kit.checks.subjects.function_traps import diamond, loop, main
 from kit.checks.subjects.large_functions import on_shape, straight
@@ -18,6 +19,20 @@ from kit.ir import Function, Instr, Var
 from kit.passes.loops import find_loops
 from kit.support.registers import FAR
 from kit.support.registers.pressure import edge_lengths, loop_peaks
+
+FIT = 0  # in place of `k`: just as many registers as the function needs
+
+
+def no_lengths(*sources: str) -> list[Args]:
+    return [(source, {}, {}) for source in sources]
+
+
+def whole(*sources: str) -> list[Args]:
+    return [(source, set()) for source in sources]
+
+
+def placed(copies: str, slots: str = "", constants: str = "") -> Args:
+    return copies, set(slots), set(constants)
 
 
 def _values(names: str) -> str:
@@ -44,16 +59,19 @@ def _trips(phis: str, body: str, after: str = "", before: str = "") -> str:
 TWO_BLOCKS = main(".top: x: int = add a a; .next: y: int = add x x; print y a;")
 THREE_BLOCKS = main(".top: x: int = add a a; .mid: y: int = add x x; .end: print y a;")
 READ_TWICE = main(".top: x: int = add a a; .next: print x; print a; print x;")
-NEARER_ARM = [
-    diamond("print a;", "print p; print p; print a;", ""),
-    diamond("print p; print p; print a;", "print a;", ""),
-]
+_NEAR, _FAR = "print a;", "print p; print p; print a;"
 PHI_INPUTS = diamond("print p;", "print p;", "x: int = phi a .l b .r; print p; print x;")
+ONE_PHI = main(".top: .next: x: int = phi a .top;")
 ONLY_PHI_INPUTS = diamond("", "", "x: int = phi a .l b .r;")
 PAST_A_PHI = main(".top: x: int = add a a; .mid: y: int = phi x .top; print y; .end: print a;")
 ROUND_A_LOOP = _trips("", "print a; .mid: print i;")
-# The edge that leaves the loop at once is longer than the way round.
-LONG_WAY = _trips("", "print i; print i; print a; .mid: print i;", "print a;")
+SWAP = loop("x: int = phi a .top y .loop; y: int = phi b .top x .loop;", "print x y;", "")
+BRANCHES = no_lengths(THREE_BLOCKS, diamond(_NEAR, _FAR, ""), diamond(_FAR, _NEAR, ""), PHI_INPUTS)
+LOOPS = [
+    *no_lengths(ROUND_A_LOOP, SWAP),
+    # The edge that leaves the loop at once is longer than the way round.
+    (_trips("", "print i; print i; print a; .mid: print i;", "print a;"), {}, {"done": 9}),
+]
 
 
 def _nest(depth: int) -> Args:
@@ -65,8 +83,15 @@ def _nest(depth: int) -> Args:
     return main(code), {}, {"done": 90}
 
 
-SHORTER_EACH_ROUND = [_nest(2), _nest(3), _nest(12)]
+_ANY_KIND = "nop; u: int = undef; k: int = const 1; x: int = id k; call @note k; print k; print k;"
+ODD_PATHS = [
+    *map(_nest, (2, 3, 12)),
+    main(f".top: .mid: {_ANY_KIND} .next: nop; print a; .end: print b;"),
+    main(".top: .h: print a; .m: print b; .t: jmp .h;"),  # a loop with no branch
+    (PHI_INPUTS, {"top": 2**70 + 1, "l": 2**70}, {"l": 1}),  # too long for a word, or a float
+]
 
+NO_PARAMETERS = main("k: int = const 1; x: int = add k k; y: int = add x k; print x y;")
 ONE_SUM = main("x: int = add a b; print x;")
 THREE_LIVE = main("x: int = add a b; y: int = add a x; z: int = add b y; print z;")
 BOTH_FAR = main("x: int = add a a; y: int = mul a b; print x y; print x y; print a b;")
@@ -74,9 +99,19 @@ UNREAD = main("x: int = add a b; unread: int = add a a; print x a;")
 WIDE_CALL = main(f"{_values('u v w')} x: int = call @last a u v w; print a u v w x;")
 DYING = main(f"{_values('u')} print u; {_values('v')} print v; {_values('w')} print w;")
 JOIN = diamond("x: int = add a a;", "y: int = add b b;", "z: int = phi x .l y .r; print z;")
-SWAP = loop("x: int = phi a .top y .loop; y: int = phi b .top x .loop;", "print x y;", "")
 UNREAD_PHI = diamond("", "", "x: int = phi a .l a .r; y: int = phi a .l a .r; print a;")
 UNREAD_PARAMETER = "@main(a: int, b: int) { x: int = add b b; print x b; }"
+ROOMY = [(NO_PARAMETERS, 2), (NO_PARAMETERS, 4)]
+CROWDED = [(each, 2) for each in (BOTH_FAR, UNREAD, WIDE_CALL, SWAP)]
+FITTING = [(each, FIT) for each in (ONE_SUM, THREE_LIVE, DYING, JOIN, SWAP, UNREAD_PHI)]
+# Each has a variable that waits while a loop uses every other register.
+WAITING = [
+    main(".top: no: bool = lt b b; .h: br no .h .done; .done: print a;"),
+    main(".top: no: bool = lt b b; .o: .i: br no .t .done; .t: br no .i .o; .done: print a;"),
+    main(".top: no: bool = lt b b; br p .l .r; .l: br no .r .e; .r: br no .l .e; .e: print a;"),
+    diamond("k: int = const 1;", "u: int = const 2;", "x: int = phi k .l u .r; print x a;"),
+    _trips("", "x: int = id i; .in: c: bool = lt i i; br c .in .out; .out: print x;", "print a;"),
+]
 
 _FIVE, _S = "t u v w x", "s: int = phi a .pre sum .latch;"
 IN_TURN = (main(f"{_values(_FIVE)} {_sums(f'{_FIVE} ' * 10, 'a', 's')} print s;"), 5)
@@ -93,6 +128,7 @@ CONSTANTS = (
     ),
     6,
 )
+EVICTIONS = [IN_TURN, IN_TURN_BY_BLOCKS, CONSTANTS]
 _BUSY = "y: int = add s s; z: int = add y s; w: int = add y z; " + _sums("y z w", "s", "sum")
 # The test is at the top, so what the header keeps is wanted again on leaving.
 LIVE_THROUGH = (
@@ -116,6 +152,7 @@ RARE_ARM = (
     ),
     5,
 )
+STARTS = [LIVE_THROUGH, EVICTED_BEFORE, RARE_ARM]
 
 _XY = "x: int = phi a .pre x2 .latch; y: int = phi b .pre y2 .latch;"
 CROSSED = _trips(_XY, "y2: int = add x y; x2: int = add y2 one;", "print x2 y2;")
@@ -140,13 +177,30 @@ CROSSED_TWICE = CROSSED_IN_ARMS.replace(
     .k: x2: int = phi xj .j; y2: int = phi yj .j;""",
 )
 COPY_OF_LIVE = loop("x: int = phi a .top y .loop;", "y: int = add x one;", "print x a;")
+PARTNERS = whole(CROSSED, CROSSED_PHIS, COPIED)
+DISTANT_PARTNERS = whole(CROSSED_IN_ARMS, CROSSED_TWICE)
+TO_COLOUR = [
+    *whole(UNREAD, UNREAD_PARAMETER, UNREAD_PHI, JOIN, DYING, SWAP, COPY_OF_LIVE),
+    (SWAP, {"a", "y"}),
+    (ONE_SUM, {"a", "b", "x"}),
+    # The same instruction twice, and last reads by each kind of terminator.
+    *whole("""@main(a: int, b: int, p: bool): int { print b; x: int = const 1; print x; print b;
+        y: int = const 2; br p .l .r; .l: z: int = add y y; print z; ret a; .r: ret y; }"""),
+]
+
+CHAINS = [placed("ab", "ab"), placed("ab", "a", "b"), placed("ba cb", "abc"), placed("aa", "a")]
+CYCLES = [placed("ab ba"), placed("ab ba", "ab"), placed("ab bc ca", "abc")]
+ALL_SMALL_COPIES = [
+    placed(f"a{x} b{y} c{z}", slots, "d")
+    for x, y, z in product("abcd", repeat=3)
+    for slots in ("a", "ab", "abc")
+]
 
 
 def some_lengths(rng: Random, function: Function) -> Args:
     """A length for the edges out of each block, and one more for the edges into it."""
-    return tuple(
-        {label: rng.choice([0, 0, 1, 3, FAR]) for label in function.blocks} for _ in range(2)
-    )
+    lengths = [0, 0, 1, 3, FAR]
+    return tuple({label: rng.choice(lengths) for label in function.blocks} for _ in range(2))
 
 
 def with_lengths(function: Function, out: dict[str, int], into: dict[str, int]) -> Args:
@@ -154,37 +208,30 @@ def with_lengths(function: Function, out: dict[str, int], into: dict[str, int]) 
     return function, {(a, b): out.get(a, 0) + into.get(b, 0) for a, b in edges}
 
 
-def no_lengths(*sources: str) -> list[Args]:
-    return [(source, {}, {}) for source in sources]
-
-
 def with_distances(function: Function, k: int) -> Args:
-    forest = find_loops(function)
+    forest, pressures = find_loops(function), definitions.block_pressures(function)
     distances = definitions.distances_of(function, edge_lengths(function, forest))
-    peaks = loop_peaks(forest, definitions.block_pressures(function)) if forest.loop else {}
-    return function, k, distances, peaks
+    return function, max(2, k or max(pressures.values())), distances, loop_peaks(forest, pressures)
 
 
-def _just_fitting(rng: Random, shape: str) -> Args:
-    function = optimised_ssa(rng, shape)
-    return function, max(2, definitions.pressure_of(function))
+def crowded(rng: Random) -> Args:
+    """A function with fewer registers than it needs, so that any valid plan will do."""
+    function = optimised_ssa(rng, rng.choice(["branches", "irreducible"]))
+    pressure = max(definitions.block_pressures(function).values())
+    return (function, rng.randrange(2, min(pressure, 6))) if pressure > 2 else crowded(rng)
 
 
-def just_fitting(shapes: str) -> list[Source]:
-    return [partial(_just_fitting, shape=shape) for shape in shapes.split()]
+def just_fitting(rng: Random) -> Args:
+    return optimised_ssa(rng, rng.choice(["loops", "irreducible"])), FIT
 
 
 def some_left_out(rng: Random, function: Function) -> Args:
-    share = rng.choice([0, 0, 0.4])
+    share = rng.choice([0, 0, 0.2, 0.5])
     return ({var for var in function.types() if rng.random() < share},)
 
 
 def with_variables(function: Function, left_out: set[Var]) -> Args:
     return function, live_at_ends(function), set(function.types()) - left_out
-
-
-def whole(*sources: str) -> list[Args]:
-    return [(source, set()) for source in sources]
 
 
 def some_in_memory(rng: Random, specimen: ParallelCopy) -> Args:
@@ -197,12 +244,9 @@ def as_locations(specimen: ParallelCopy, slots: set[Var], constants: set[Var]) -
     copies = specimen.copies
     kind = dict.fromkeys(slots, "m") | dict.fromkeys(constants - copies.keys(), "c")
     names = dict.fromkeys(var for pair in copies.items() for var in pair)
-    place = {var: f"{kind.get(var, 'r')}{i}" for i, var in enumerate(names)}
+    numbers = defaultdict[str | None, "count[int]"](count)
+    place = {var: f"{kind.get(var, 'r')}{next(numbers[kind.get(var)])}" for var in names}
     return ({place[dest]: place[source] for dest, source in copies.items()},)
-
-
-def placed(copies: str, slots: str = "", constants: str = "") -> Args:
-    return copies, set(slots), set(constants)
 
 
 def many_loops(size: int) -> Args:

@@ -1,23 +1,15 @@
-"""Verdicts on chapter 17's answers. An allocation goes to the checker, and is then run."""
+"""Verdicts on chapter 17's answers. A colouring goes to the checker of the lesson."""
 
 from collections import Counter
-from math import floor
 
-from kit.checks.behaviour import argument_lists, judge_behaviour, with_library
+from kit.checks.behaviour import RUNS, argument_lists, unfit, with_library
 from kit.checks.chapters.registers import definitions
-from kit.checks.exercise import Flaw, Quality, listed
+from kit.checks.exercise import Flaw, listed
 from kit.checks.quality import at_most
-from kit.ir import Edge, Function, Label, Program, Var, VerifyError
+from kit.ir import Edge, Function, Label, Program, Var, VerifyError, reverse_postorder
 from kit.passes.ssa import to_ssa
 from kit.support.copies import rename
-from kit.support.registers import (
-    CONSTANT_OPS,
-    Distances,
-    Location,
-    Plan,
-    in_register,
-    register_operands,
-)
+from kit.support.registers import Distances, Location, Plan, constants, register_operands
 from kit.support.registers.checker import check_values
 from kit.support.registers.rewrite import insert_spills, without_unread_copies
 from kit.support.registers.traffic import Traffic, profile, traffic
@@ -41,9 +33,8 @@ def judge_pressures(answer: dict[Label, int], function: Function) -> Flaw | None
             hint = "Each one is live or just assigned, and all at the same point."
             if answer[label] < right:
                 hint = "Count what later blocks need, and a result that nothing reads."
-            return Flaw(
-                "wrong", f"The pressure in `{label}` is not {answer[label]}. {hint}", (label,)
-            )
+            message = f"The pressure in `{label}` is not {answer[label]}. {hint}"
+            return Flaw("wrong", message, (label,))
     return None
 
 
@@ -54,9 +45,7 @@ def judge_distances(found: Distances, function: Function, lengths: dict[Edge, in
         for var in sorted({*right, *found[label]}):
             yours, where = found[label].get(var), f"At the end of `{label}`,"
             if var not in right:
-                return Flaw(
-                    "not live", f"{where} `{var}` is not live, but is listed.", (label, var)
-                )
+                return Flaw("dead", f"{where} `{var}` is not live, but is listed.", (label, var))
             if yours != right[var]:
                 rule = "missing" if yours is None else "far" if yours > right[var] else "near"
                 said = "it is not listed" if yours is None else f"the result says {yours}"
@@ -65,19 +54,10 @@ def judge_distances(found: Distances, function: Function, lengths: dict[Edge, in
     return None
 
 
-def _judge_allocation(after: Function, before: Function) -> Flaw | None:
-    try:
-        check_values(before, after)
-    except VerifyError as error:
-        marked = tuple(filter(None, [error.block, error.variable]))
-        return Flaw(error.rule, f"At {error.place}, {error.cause}.", marked)
-    return judge_behaviour(before, after)
-
-
-def _executed(after: Function, before: Function) -> Traffic:
-    taken = sum(
-        (profile(with_library(before), args) for args in argument_lists(before)[:2]), Counter()
-    )
+def _executed(after: Function, before: Function, runs: int = 2) -> Traffic:
+    """What an allocation costs. Nothing is counted for a function that does not finish."""
+    program, lists = with_library(before), [] if unfit(before) else argument_lists(before)[:runs]
+    taken = sum((profile(program, args) for args in lists), Counter())
     own = Counter({edge: times for edge, times in taken.items() if edge[0] == before.name})
     return traffic(Program.of(before), Program.of(after), own)
 
@@ -87,19 +67,32 @@ def spilled_by(plan: Plan, function: Function) -> Function:
 
 
 def judge_plan(plan: Plan, function: Function, k: int, *_: object) -> Flaw | None:
-    flaw = _judge_labels(set(plan), function)
-    for label, crowds in definitions.crowds(function).items():
-        flaw = flaw or _judge_block(plan[label], function, label, crowds[0], k)
-    return flaw or _judge_allocation(spilled_by(plan, function), function)
+    flaw, crowds = _judge_labels(set(plan), function), definitions.crowds(function)
+    free = constants(function)
+    for label in crowds:
+        flaw = flaw or _judge_block(plan[label], function, label, crowds[label][0], free, k)
+    if flaw or any(len(crowd) > k for sets in crowds.values() for crowd in sets):
+        return flaw
+    # Everything fits. A spill begins at the first set that lacks a variable which will be read.
+    costly = {var for each in function.statements() for var in each.args} - free
+    for label in reverse_postorder(function.graph(), function.entry):
+        for i, (crowd, held) in enumerate(zip(crowds[label], plan[label], strict=True)):
+            if lost := crowd & costly - held:
+                spills = _executed(spilled_by(plan, function), function, RUNS).spills
+                where = f"set after `{function.blocks[label].instrs[i - 1]}`" if i else "first set"
+                cost = f"All fits in {k} registers, but {spills} store(s) and reload(s) are run"
+                message = f"{cost}. In `{label}`, the {where} lacks {listed(lost)}."
+                return Flaw("evicted" if i else "left out", message, (label,)) if spills else None
+    return None
 
 
 def _judge_block(
-    sets: list[set[Var]], function: Function, label: Label, present: set[Var], k: int
+    sets: list[set[Var]], code: Function, label: Label, present: set[Var], free: set[Var], k: int
 ) -> Flaw | None:
     def flaw(rule: str, message: str) -> Flaw:
         return Flaw(rule, f"In `{label}`, {message}.", (label,))
 
-    instrs, limit = function.blocks[label].instrs, f"there are only {k} registers"
+    instrs, limit = code.blocks[label].instrs, f"there are only {k} registers"
     if len(sets) != len(instrs) + 1:
         wanted = f"{len(instrs) + 1} sets, one for the start and one for each of its `instrs`"
         return flaw("length", f"there should be {wanted}, but there are {len(sets)}")
@@ -109,11 +102,12 @@ def _judge_block(
         return flaw("full start", f"the first set has {listed(sets[0])}, but {limit}")
     for instr, before, after in zip(instrs, sets, sets[1:], strict=False):
         result, needed = {instr.dest} if instr.dest else set(), set(register_operands(instr))
-        if instr.op not in CONSTANT_OPS and result - after:
+        if result - after - free:
             return flaw("result", f"`{instr}` has no register to put `{instr.dest}` in")
         if stray := after - before - needed - result:
             cause = "but was not before it, and is not an operand that needs one"
-            return flaw("appears", f"{listed(stray)} is in a register after `{instr}`, {cause}")
+            rule = "wide" if stray <= set(instr.args) else "appears"
+            return flaw(rule, f"{listed(stray)} is in a register after `{instr}`, {cause}")
         if len(after) > k:
             return flaw("full", f"the set after `{instr}` has {listed(after)}, but {limit}")
         if len(during := after - result | needed) > k:
@@ -122,22 +116,12 @@ def _judge_block(
     return None
 
 
-def _count_spills(plan: Plan, function: Function, k: int, *_: object) -> tuple[int, bool]:
-    spills = _executed(spilled_by(plan, function), function).spills
-    return spills, definitions.pressure_of(function) <= k
-
-
-def _more_spills(yours: tuple[int, bool], best: tuple[int, bool]) -> Flaw | None:
-    (spills, fits), allowed = yours, floor(best[0] * (1 + MARGIN)) + SPARE
-    message = f"The plan is valid, but its runs execute {spills} store(s) and reload(s)"
-    if fits and spills:
-        return Flaw("needless", f"{message}, although the pressure is never above `k`.")
-    if spills > allowed:
-        return Flaw("too many", f"{message}; the reference has {best[0]}, and {allowed} would do.")
-    return None
-
-
-FEW_SPILLS = Quality(_count_spills, _more_spills)
+FEW_SPILLS = at_most(
+    lambda plan, function, *_: _executed(spilled_by(plan, function), function).spills,
+    "The plan is valid, but its runs execute {} store(s) and reload(s)",
+    MARGIN,
+    SPARE,
+)
 
 
 def coloured_by(colour: dict[Var, int], function: Function) -> Function:
@@ -147,7 +131,12 @@ def coloured_by(colour: dict[Var, int], function: Function) -> Function:
 
 
 def judge_registers(colour: dict[Var, int], function: Function) -> Flaw | None:
-    return _judge_allocation(coloured_by(colour, function), function)
+    try:
+        check_values(function, coloured_by(colour, function))
+    except VerifyError as error:
+        marked = tuple(filter(None, [error.block, error.variable]))
+        return Flaw(error.rule, f"At {error.place}, {error.cause}.", marked)
+    return None
 
 
 def judge_colours(
@@ -183,17 +172,17 @@ def judge_moves(moves: Moves, copies: dict[Location, Location]) -> Flaw | None:
             return Flaw("writes", f"{move} writes neither a destination nor `t0` or `t1`.", (dest,))
         if source not in holds:
             return Flaw("reads", f"{move} reads `{source}`, which has no value yet.", (source,))
-        if not in_register(dest) and not in_register(source):
+        if dest[0] == "m" and source[0] in "mc":
             return Flaw("no register", f"{move} has a register at neither end.", ((source, dest),))
         holds[dest] = holds[source]
     for dest, source in copies.items():
         if holds[dest] != source:
             message = f"`{dest}` should end with the old value of `{source}`"
             return Flaw("value", f"{message}, but has that of `{holds[dest]}`.", ((source, dest),))
+    needed = [(dest, source) for dest, source in copies.items() if dest != source]
+    for end, verb in enumerate(["written", "read"]):
+        done, allowed = (Counter(pair[end] for pair in each) for each in (moves, needed))
+        for slot in (place for place in done - allowed if place[0] == "m"):
+            message = f"The result is right, but `{slot}` is {verb} {done[slot]} time(s)"
+            return Flaw(verb, f"{message}, and the copies need {allowed[slot]}.", (slot,))
     return None
-
-
-FEW_ACCESSES = at_most(
-    lambda moves, _: sum(place[0] == "m" for move in moves for place in move),
-    "The result is right, but reads or writes a slot {} time(s)",
-)
