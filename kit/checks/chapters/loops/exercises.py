@@ -47,7 +47,7 @@ LOOP_FOREST = Implement(
     gate=Criterion("one short loop", 0, ["abcb bd", "abcb cd", "abcdc de"]),
     criteria=(
         Criterion("single loops", 2, [*inputs.SINGLE, "a", "abd acd"]),
-        Criterion("nests", 2, inputs.NESTS, "loops"),
+        Criterion("nests", 2, [*inputs.NESTS, *inputs.FAR_EXITS], "loops"),
         Criterion("irreducible and unreachable parts", 1, inputs.IRREGULAR, IRREGULAR),
     ),
     traps=inputs.ODD_GRAPHS,
@@ -84,10 +84,10 @@ CERTAIN_BLOCKS = Implement(
     judge=judges.judge_certain,
     gate=Criterion("one exit", 0, ["abcb bd", "abcb cd"]),
     criteria=(
-        Criterion("single loops", 1, [*inputs.SINGLE, *inputs.EXITS[:6]]),
-        Criterion("nests", 2, [*inputs.NESTS, *inputs.EXITS[6:]], ["loops", "irreducible"]),
+        Criterion("single loops", 1, [*inputs.SINGLE, *inputs.EXITS]),
+        Criterion("nests", 2, [*inputs.NESTS, *inputs.FAR_EXITS], ["loops", "irreducible"]),
     ),
-    traps=[*inputs.ODD_GRAPHS, "abcdb bd"],  # the last has a branch and no exit
+    traps=inputs.ODD_GRAPHS,
     most_disguised=60,
     growth=(
         Growth(IN_A_ROW, "Blocks that are certain to run", inputs.loops_in_a_row),

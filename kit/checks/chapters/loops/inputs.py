@@ -1,6 +1,7 @@
 """What chapter 15's answers are tried on, and the arguments that are made from it."""
 
 from collections.abc import Collection, Sequence
+from itertools import product
 from random import Random
 
 from kit.checks.chapters.dominance.definitions import closest_dominators
@@ -16,29 +17,11 @@ from kit.support.loops import Forest
 PUZZLE = sketch("abcdcb dee eb bfghg fh hi")
 
 SINGLE = ["abb bc", "abcb bd", "abcdb de", "abceb bde ef", "abcb bdb be", "abcb ad"]
-NESTS = [
-    "abcdc db be",
-    "abcdc ceb bf",  # the inner loop's latch is not on the way to the outer one's
-    "abcded dfc cgb bh",
-    "abcc cdd db de",
-    "abcdc db df bf",  # an exit from two loops at once
-    "abcdc de cb",  # and the only exit
-    "abcdedfc cgb eh",
-    "abcb bded df",
-]
+NESTS = ["abcdc db be", "abcdc ceb bf", "abcded dfc cgb bh", "abcc cdd db de", "abcb bded df"]
 IRREGULAR = ["abcb ac", "abcdc bd db de", "abcdb dc ac ce", "abcc cb ac bd", "abcb bd xc xyx yb"]
-EXITS = [
-    "abcdb ce df",
-    "abcdb de bdf",
-    "abcdeb bd cf eg",  # only the middle exit avoids `c`
-    "abcfb bdf bef cx dy ez",
-    "abcdb cx dx",
-    "abcde ceb dx bf fb",
-    "abcdc db cx",
-    "abcdc deb dx ey",  # the inner loop can leave both before `e` runs
-    "abcded efc fgb ex gy",
-    "abcdc deb ey",  # whereas here it only leaves itself
-]
+EXITS = ["abcdb ce df", "abcdb de bdf", "abcdeb bd cf eg", "abcfb bdf bef cx dy ez", "abcdb cx dx"]
+# An edge leaves two loops at once; or, in the last, only the inner one.
+FAR_EXITS = ["abcdc db df bf", "abcdc de cb", "abcdc db cx", "abcdc deb dx ey", "abcdc deb ey"]
 
 
 def tangled(rng: Random, most: int = 9) -> Flow:
@@ -53,8 +36,10 @@ def tangled(rng: Random, most: int = 9) -> Flow:
 
 
 ODD_GRAPHS = [
+    *IRREGULAR,
+    "abcdb bd",  # a branch, and no exit
     *(shuffled(tangled(rng), rng) for rng in map(Random, range(120))),
-    *((edges, set(edges.replace(" ", ""))) for edges in [*SINGLE, *NESTS, *IRREGULAR]),
+    *((edges, set(edges.replace(" ", ""))) for edges in [*SINGLE, *NESTS, *FAR_EXITS]),
     # Five loops deep, and an edge from the innermost to each other node.
     *(f"abcdeff fge ghd hic ijb jk f{target}" for target in "bcdehijk"),
 ]
@@ -121,117 +106,86 @@ def nest(inner: str, outer: str = "", way_in: str = "", after: str = "") -> str:
         .next: {after} i: int = sub i one; d: bool = ge i one; br d .outer .end; .end:""")
 
 
-def entered(ways: str, body: str = "", again: str = "br c .h .e;") -> str:
-    """A loop `.h` that counts `i` down, after some code that leads to it and may assign `x`."""
-    return main(f"""
-        one: int = const 1; i: int = const 2; x: int = const 7; {ways}
-        .h: print x; {body} i: int = sub i one; c: bool = ge i one; {again} .e: print i;""")
+def entered(ways: str, again: str = "br q .h .e;") -> str:
+    """A loop `.h` with a phi for `x`, after some code that leads to it and may assign `x`."""
+    return main(f"x: int = const 7; {ways} .h: x: int = add x x; {again} .e:")
 
 
-_TWO = "br p .l .r; .l: x: int = const 8; jmp .h; .r:"
-_THREE = "br p .h .m; .m: x: int = const 8; br q .h .r; .r: x: int = const 9;"
+_LATCHES = "br p .k .e; .k: br q .h .n; .n: x: int = id a; jmp .h;"
 ONE_WAY_IN = [entered("br p .h .e;"), entered("br p .e .h;")]
 FROM_BRANCHES = [
     *ONE_WAY_IN,
     entered(""),
     entered("br p .h .h;"),
-    entered("br p .h .e;", again="br c .k .e; .k: br q .h .n; .n: x: int = add x i; jmp .h;"),
+    entered("br p .h .e;", _LATCHES),
+    entered("br p .h .e;", "br p .k .e; .k: br q .k .h;"),  # a latch in an inner loop
+    entered("br p .g .e; .g: br q .g .h;"),  # and a way in from another loop
     nest("print i j;", way_in="br p .inner .next;"),
-    # The outer loop's latch is in an inner loop.
-    entered("br p .h .e;", again="br c .k .e; .k: no: bool = lt i i; br no .k .h;"),
-    entered("br p .g .e; .g: x: int = sub x one; z: bool = ge x i; br z .g .h;"),
 ]
 MANY_WAYS_IN = [
-    main(".s: br p .m .h; .m: .h: x: int = phi a .s b .m a .h; z: bool = lt x x; br z .h .e; .e:"),
-    entered("br p .h .m; .m: t: int = const 9; br q .l .r; .l: x: int = id t; jmp .h; .r:"),
-    entered("br p .m .h; .m: br q .l .h; .l: x: int = const 9;"),
-    entered(_TWO),
-    entered(_THREE),
-    entered("br p .h .m; .m: br q .h .r; .r: x: int = const 9;"),  # two of three agree
-    entered("br p .l .r; .l: jmp .h; .r:"),
-    entered("y: bool = id p; br q .h .r; .r: y: bool = not p; f: float = fadd f f;", "print y f;"),
-    entered(_THREE, again="br c .k .e; .k: br q .h .n; .n: x: int = add x i; jmp .h;"),
-    entered("br p .l .r; .l: u: int = const 8; jmp .h; .r:", "br p .y .n; .y: print u; .n:"),
-]
-
-ODD_WAYS_IN = [
-    entered("br p .k .e; .k: jmp .h; .m: jmp .h;", again="br c .m .e;"),  # an empty preheader
-    *(
-        entered(f"y{type} = id a; br p .h .r; .r: y{type} = id b;", "print y;")
-        for type in ("", ": any")
+    entered("br p .l .r; .l: x: int = const 8; jmp .h; .r:"),
+    entered("br p .h .m; .m: x: int = id a; br q .h .r; .r: x: int = id b;", _LATCHES),
+    *(  # Three ways in, which agree or differ in every way.
+        main(f"""u: int = undef; .s: br p .h .m; .m: br q .h .r; .r:
+            .h: x: int = phi {first} .s {second} .m a .r a .h; br p .h .e; .e:""")
+        for first, second in product("au", "aub")
     ),
+]
+ODD_WAYS_IN = [
+    entered("br p .k .e; .k: jmp .h; .m: jmp .h;", "br q .m .e;"),  # an empty preheader
     # Phis that look alike: the same variables on other edges, another type, another latch input.
     main(""".s: br p .h .m; .m: .h: u: int = phi a .s b .m u .h; v: int = phi b .s a .m v .h;
-        w: any = phi a .s b .m w .h; x: int = phi a .s b .m v .h;
-        print u v w x; z: bool = lt a a; br z .h .e; .e:"""),
-    # Parameters that nothing reads, with the names that a supply would give.
+        w: any = phi a .s b .m w .h; x: int = phi a .s b .m v .h; y = phi a .s b .m a .h;
+        z: bool = phi p .s q .m z .h; br z .h .e; .e:"""),
+    # Parameters that nothing reads, with the names that an answer might make up.
     """@main(a: int, b: int, p: bool, x.1: int, x.2: int, x.pre: int, x_pre: int) {
         .s: br p .h .m; .m: .h: x: int = phi a .s b .m x .h; br p .h .e; .e: }""",
 ]
 
-INVARIANT = [
-    repeated("x: int = add a b; print x;"),
-    repeated("print i; x: int = const 4; print x;"),
-]
+INVARIANT = [repeated("x: int = add a b; print x;"), repeated("print i; x: int = const 4;")]
 CHAINS = [
     repeated("x: int = add a b; y: int = mul x x; z: int = sub y i; w: int = add z x; print w;"),
-    repeated("x: int = add a i; y: int = add i a; z: int = id a; u: int = undef; print x y z;"),
-    repeated("x: bool = not p; y: float = fdiv f f; z: float = fmul y f; nop; print x z;"),
+    repeated("x: int = add a i; y: int = add i a; z: int = id a; u: int = undef; nop;"),
     loop("x: int = phi a .top a .loop;", "y: int = add x a; print y;", ""),
     (repeated("x: int = add a b; y: int = mul x x; z: int = mul a a; print y z;"), {"x"}),
-    (entered("", "u: int = id a; br p .y .n; .y: v: int = id a; .n: w: int = id a;"), {"h", "y"}),
-    entered("", "jmp .y; .z: v: int = mul u u; print v; jmp .n; .y: u: int = id a; jmp .z; .n:"),
-    entered("br p .h .e;", "u: int = add a a; print u;"),
+    (entered("", "u: int = id a; .y: v: int = id a; .n: w: int = id a; br p .h .e;"), {"h"}),
+    entered("", "jmp .y; .z: v: int = mul u u; br p .h .e; .y: u: int = id a; jmp .z;"),
+    entered("br p .h .e;", "u: int = add a a; br q .h .e;"),
 ]
+_DIVISORS = ["const 2", "const -1", "const 0", "id three", "add one one", "undef"]
+_MEMORY = "m: ptr<int> = alloc one;"
 RISKY = [
-    repeated("print i; x: int = div a b; print x;"),
-    repeated("x: int = div a three; y: int = add x a; print y;"),
-    repeated("k: int = const -1; x: int = div a k; print x;"),
-    entered("br p .y .n; .y: .n: k: int = const 2;", "u: int = div a k; print u;"),
-    repeated("print i; x: int = div a k; print x;", "k: int = const 0;"),
-    repeated("print i; x: int = div three a; y: int = add x a; print y;"),
-    repeated("print i; k: int = sub a a; x: int = div a k; print x;"),
-    repeated("print i; x: char = int2char a; y: int = char2int x; print y;"),
-    repeated("x: int = call @show a; call @note a; print a; y: int = add x a; print y;"),
-    repeated("m: ptr<int> = alloc one; store m i; free m;"),
-    repeated(
-        "n: ptr<int> = ptradd m one; x: int = load n; print x; store n i;",
-        "m: ptr<int> = alloc three; k: ptr<int> = ptradd m one; store k a;",
-        "free m;",
-    ),
+    repeated("print i; x: int = div a b; y: int = div three a; z: int = add x a;"),
+    *(repeated("print i; x: int = div a k;", f"k: int = {each};") for each in _DIVISORS),
+    repeated("k: int = const 2; x: int = div a k; y: char = int2char k; z: int = add x a;"),
+    repeated(f"x: int = call @show a; call @note a; print a; {_MEMORY} store m i; free m;"),
+    repeated("n: ptr<int> = ptradd m one; x: int = load n; store n i; free m;", _MEMORY),
 ]
 _SAMPLE = {"int": "three", "bool": "p", "float": "f", "char": "c"}
+_EVERY_OPCODE = "".join(
+    f"v.{name}: {op.gives} = {name} {' '.join(_SAMPLE[type] for type in op.takes or ())};"
+    for name, op in OPS.items()
+    if op.apply
+)
 ODD_CODE = [
-    repeated(  # every operation that depends on its arguments alone
-        "".join(
-            f"v.{name}: {op.gives} = {name} {' '.join(_SAMPLE[type] for type in op.takes or ())};"
-            for name, op in OPS.items()
-            if op.apply
-        ),
-        "c: char = const 'c'; print p f;",
-    ),
+    repeated(_EVERY_OPCODE, "c: char = const 'c'; print p f;"),
     repeated("c: char = const 'c'; x = add a a; y: float = const 0; z: bool = const false;"),
-    (repeated("x: int = div a three; y: int = div three three; print x y;"), {"three"}),
-    repeated("x: int = div a k; y: int = div a m;", "k: int = id three; m: int = add one one;"),
     repeated("x: int = div a k; y: int = div a m;", "k: any = const 2; m = const 2;"),
     loop("k: int = phi one .top one .loop;", "x: int = div a k; y: int = div k one;", ""),
-    repeated("x: int = load m; y: int = call @peek m;", "m: ptr<int> = alloc one;"),
-    repeated("n: ptr<int> = ptradd m a; store n a; free m;", "m: ptr<int> = alloc one;"),
+    repeated("x: int = load m; y: int = call @peek m;", _MEMORY),
     repeated("x: int = add u u; y: int = id u; z: int = add a a; w: int = add a a;", "u = undef;"),
-    (repeated("x: int = id three; y: int = id a; z: int = const 3;"), {"three", "a"}),
+    (repeated("x: int = id three; y: int = id a; z: int = div a three;"), {"three", "a"}),
 ]
 NESTED = [
-    nest("x: int = add a b; print x;"),
     nest("x: int = add a i; y: int = mul a a; z: int = add x y; w: int = add z j; print w;"),
-    nest("y: int = mul x x; print y;", "x: int = add a b;"),
-    nest("x: int = add a b; print x;", way_in="br p .pre .next; .pre:"),
     nest("x: int = add a b;", after="y: int = add x x; z: int = add j a; print y z;"),
     nest("x: int = add a i; y: int = mul x x;", after="z: int = add y a; print z;"),
-    (nest("y: int = mul x x; print y;", "x: int = add a b;"), {"x"}),
-    entered(  # the second loop reads what the first one computed
-        ".g: y: int = add x a; x: int = sub x one; z: bool = ge x i; br z .g .n; .n:",
-        "u: int = mul y y; print u;",
+    *(  # Each step of the way out is closed in turn.
+        (nest("y: int = mul x x; z: int = id a;", "x: int = add a b;", ".pre:"), {held})
+        for held in ("end", "inner", "pre", "outer", "x")
     ),
+    # The second loop reads what the first one computed.
+    entered(".g: x: int = add x a; y: int = id x; br p .g .n; .n:", "u: int = id y; br q .h .e;"),
 ]
 
 
@@ -260,8 +214,7 @@ CLOSE_COUNTS = [  # too close for floats to tell apart, or as low as they can be
     for first in (0, 1)
 ]
 RETURNS = [
-    _laid_out("br p .l .r; .l: ret; .r: ret;", l=9, r=2),
-    _laid_out("br p .l .r; .l: ret; .r: ret;", l=2, r=9),
+    *(_laid_out("br p .l .r; .l: ret; .r: ret;", l=left, r=11 - left) for left in (9, 2)),
     _laid_out("br p .l .r; .l: jmp .j; .j: ret; .r: ret;", l=1, j=9, r=5),
     _laid_out("br p .l .r; .l: jmp .j; .j: ret; .r: ret;", l=9, j=2, r=5),
     ("@main: bool { .s: t: bool = const true; br t .l .r; .r: ret; .l: ret t; }", {"l": 9}),
@@ -330,7 +283,7 @@ def long_loop(size: int) -> Args:
     function = on_shape(lambda _: graph, ssa=True)(size)
     for n, label in enumerate(forest.loop):
         function.blocks[label].body.append(Instr("id", f"v{n + 1}", "int", [f"v{n}" if n else "n"]))
-    return function, forest, dict.fromkeys(forest.loop, "n0"), set()
+    return function, forest, dict.fromkeys(reversed(forest.loop), "n0"), set()
 
 
 def counted_diamonds(size: int) -> Args:

@@ -8,6 +8,7 @@ from kit.checks.exercise import Failure, mistake
 from kit.checks.subjects import shapes
 
 _INVARIANT, _TRIVIAL = inputs.unpinned(inputs.INVARIANT), ["@main { nop; }"]
+_READY = [inputs.entered("")]
 in_forest = partial(mistake, "loop_forest", section="Finding the forest", passes=["abcb bd"])
 in_preheaders = partial(mistake, "add_preheaders", section="Preheaders", passes=inputs.ONE_WAY_IN)
 in_certain = partial(mistake, "certain_blocks", section="Blocks that are certain to run")
@@ -35,21 +36,20 @@ def unreachable_counted(failure: Failure) -> object:
 @in_forest("a node left out of its nearest loop")
 def part_left_out(failure: Failure) -> object:
     """Find where your code loses it. The walk backwards has to start from every back edge, follow
-    every predecessor, and go on past inner loops; and no outer loop may take the node over."""
+    every predecessor, and go on past inner loops. And no outer loop may take the node over, in
+    whatever order `graph` and `idom` list the headers."""
     node, right = str(failure.flaw.marked[0]), definitions.forest_of(*failure.specimen)
     if failure.flaw.rule == "parent":
         yours, loops = failure.output.parent.get(node), definitions.natural_loops(*failure.specimen)
         return node in right.parent and (yours is None or right.parent[node] in loops[yours])
-    return failure.flaw.rule in ("missing", "not innermost") and right.loop[node] != node
+    return failure.flaw.rule in ("missing", "not innermost")
 
 
-@in_preheaders("a branch taken for a preheader", passes=[inputs.entered("")])
+@in_preheaders("a branch taken for a preheader", fails=inputs.ONE_WAY_IN, passes=_READY)
 def branch_as_preheader(failure: Failure) -> object:
     """A block that ends in a `br` is no preheader, even if it is the only way in. Code that is
     put there would also run when the loop does not."""
-    header, graph = str(failure.flaw.marked[0]), failure.output.graph()
-    ways = definitions.ways_in(graph, failure.output.entry)[header]
-    return failure.flaw.rule == "no preheader" and len(ways) == 1 and not _confused(failure)
+    return failure.flaw.rule == "no preheader" and "does not end in" in failure.flaw.message
 
 
 def _confused(failure: Failure) -> bool:
@@ -71,7 +71,7 @@ def wrong_ways_in(failure: Failure) -> object:
     return _confused(failure)
 
 
-@in_preheaders("phis out of step with the edges", passes=[inputs.entered("")])
+@in_preheaders("phis out of step with the edges", passes=_READY)
 def stale_phis(failure: Failure) -> object:
     """A phi has one input for each predecessor. Every edge from outside the loop moves to the new
     block, and its input with it. The header keeps its latches' inputs, and gains one."""

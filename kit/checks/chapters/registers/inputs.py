@@ -104,6 +104,14 @@ UNREAD_PARAMETER = "@main(a: int, b: int) { x: int = add b b; print x b; }"
 ROOMY = [(NO_PARAMETERS, 2), (NO_PARAMETERS, 4)]
 CROWDED = [(each, 2) for each in (BOTH_FAR, UNREAD, WIDE_CALL, SWAP)]
 FITTING = [(each, FIT) for each in (ONE_SUM, THREE_LIVE, DYING, JOIN, SWAP, UNREAD_PHI)]
+# Each way to assign `x`, with each way for it and for `a` to end, and then a register to find.
+_MAKERS = ["const 1", "undef", "id a", "add a a", "call @show a", "phi a .top"]
+_ENDINGS = ["{}", "{} print a;", "print x; {} print a;", "print a; {} print x;"]
+SHORT_LIVES = [
+    main(f"print a; .top: .mid: x: int = {maker}; {ending.format('y: int = const 2; print y;')}")
+    for maker, ending in product(_MAKERS, _ENDINGS)
+    if maker != "undef" or "x" not in ending
+]
 # Each has a variable that waits while a loop uses every other register.
 WAITING = [
     main(".top: no: bool = lt b b; .h: br no .h .done; .done: print a;"),
