@@ -137,6 +137,11 @@ ODD_WAYS_IN = [
     main(""".s: br p .h .m; .m: .h: u: int = phi a .s b .m u .h; v: int = phi b .s a .m v .h;
         w: any = phi a .s b .m w .h; x: int = phi a .s b .m v .h; y = phi a .s b .m a .h;
         z: bool = phi p .s q .m z .h; br z .h .e; .e:"""),
+    entered(  # many ways in, and many phis
+        "".join(f"y{n}: int = id a;" for n in range(8))
+        + "".join(f"br p .h .w{n}; .w{n}: y{n}: int = id b;" for n in range(8)),
+        "print y0 y1 y2 y3 y4 y5 y6 y7; br q .h .e;",
+    ),
     # Parameters that nothing reads, with the names that an answer might make up.
     """@main(a: int, b: int, p: bool, x.1: int, x.2: int, x.pre: int, x_pre: int) {
         .s: br p .h .m; .m: .h: x: int = phi a .s b .m x .h; br p .h .e; .e: }""",
@@ -152,7 +157,15 @@ CHAINS = [
     entered("", "jmp .y; .z: v: int = mul u u; br p .h .e; .y: u: int = id a; jmp .z;"),
     entered("br p .h .e;", "u: int = add a a; br q .h .e;"),
 ]
-_DIVISORS = ["const 2", "const -1", "const 0", "id three", "add one one", "undef"]
+_DIVISORS = [
+    "const 2",
+    "const -1",
+    "const 0",
+    f"const {-(2**63)}",
+    "id three",
+    "add one one",
+    "undef",
+]
 _MEMORY = "m: ptr<int> = alloc one;"
 RISKY = [
     repeated("print i; x: int = div a b; y: int = div three a; z: int = add x a;"),
@@ -172,7 +185,8 @@ ODD_CODE = [
     repeated("c: char = const 'c'; x = add a a; y: float = const 0; z: bool = const false;"),
     repeated("x: int = div a k; y: int = div a m;", "k: any = const 2; m = const 2;"),
     loop("k: int = phi one .top one .loop;", "x: int = div a k; y: int = div k one;", ""),
-    repeated("x: int = load m; y: int = call @peek m;", _MEMORY),
+    repeated("x: int = load m; y: int = call @peek m; n: ptr<int> = id m;", _MEMORY),
+    entered("br p .g .e; .g: k: int = const 2; br p .g .n; .n:", "y: int = div a k; jmp .h;"),
     repeated("x: int = add u u; y: int = id u; z: int = add a a; w: int = add a a;", "u = undef;"),
     (repeated("x: int = id three; y: int = id a; z: int = div a three;"), {"three", "a"}),
 ]

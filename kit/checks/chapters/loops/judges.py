@@ -150,7 +150,7 @@ def judge_hoisted(
     for _, instr in code:
         if instr.dest and (at := home[instr.dest]) != (goal := right[instr.dest]):
             if forest.depth(at) > forest.depth(goal):
-                return Flaw("short", f"`{instr}` can go out as far as `{goal}`.", (instr.dest,))
+                return Flaw("too near", f"`{instr}` can go out as far as `{goal}`.", (instr.dest,))
             message = f"`{instr}` is in `{at}`, but `hoist_to` takes it no further than `{goal}`."
             return Flaw("kept", message, (instr.dest,))
     for label, block in function.blocks.items():

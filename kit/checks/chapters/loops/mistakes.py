@@ -141,7 +141,7 @@ def above_its_definition(failure: Failure) -> object:
 def stopped_early(failure: Failure) -> object:
     """Hold the instruction to each condition in turn. Its arguments count where they are now, after
     any moves; and a preheader may be in another loop, and in `hoist_to` itself."""
-    return failure.flaw.rule == "short"
+    return failure.flaw.rule == "too near"
 
 
 @in_layout("a place given to a block that gains less", passes=inputs.SCATTERED)

@@ -102,7 +102,6 @@ JOIN = diamond("x: int = add a a;", "y: int = add b b;", "z: int = phi x .l y .r
 UNREAD_PHI = diamond("", "", "x: int = phi a .l a .r; y: int = phi a .l a .r; print a;")
 UNREAD_PARAMETER = "@main(a: int, b: int) { x: int = add b b; print x b; }"
 ROOMY = [(NO_PARAMETERS, 2), (NO_PARAMETERS, 4)]
-CROWDED = [(each, 2) for each in (BOTH_FAR, UNREAD, WIDE_CALL, SWAP)]
 FITTING = [(each, FIT) for each in (ONE_SUM, THREE_LIVE, DYING, JOIN, SWAP, UNREAD_PHI)]
 # Each way to assign `x`, with each way for it and for `a` to end, and then a register to find.
 _MAKERS = ["const 1", "undef", "id a", "add a a", "call @show a", "phi a .top"]
@@ -111,7 +110,15 @@ SHORT_LIVES = [
     main(f"print a; .top: .mid: x: int = {maker}; {ending.format('y: int = const 2; print y;')}")
     for maker, ending in product(_MAKERS, _ENDINGS)
     if maker != "undef" or "x" not in ending
-]
+] + [main(f"m: ptr<int> = alloc a; store m a; x: int = load m; print {xs};") for xs in ("x a", "a")]
+_MEMORY = ["m: ptr<int> = alloc one", "store m one", "x: int = load m", "free m", "y: int = id x"]
+# Each kind of instruction, when the variables that it does not read are those needed soonest.
+ELBOWED = main(
+    "one: int = const 1;"
+    + "".join(f"{each}; s{n}: int = add a b;" for n, each in enumerate(_MEMORY))
+    + "print y;"
+)
+CROWDED = [(each, 2) for each in (BOTH_FAR, UNREAD, WIDE_CALL, SWAP, ELBOWED)]
 # Each has a variable that waits while a loop uses every other register.
 WAITING = [
     main(".top: no: bool = lt b b; .h: br no .h .done; .done: print a;"),
@@ -197,6 +204,7 @@ TO_COLOUR = [
 ]
 
 CHAINS = [placed("ab", "ab"), placed("ab", "a", "b"), placed("ba cb", "abc"), placed("aa", "a")]
+CHAINS += [placed("ax by cx dz ey", "abcd", "xyz")]  # several constants, each read again
 CYCLES = [placed("ab ba"), placed("ab ba", "ab"), placed("ab bc ca", "abc")]
 ALL_SMALL_COPIES = [
     placed(f"a{x} b{y} c{z}", slots, "d")

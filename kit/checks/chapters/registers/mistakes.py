@@ -4,7 +4,7 @@ from functools import partial
 
 from kit.checks.chapters.registers import inputs
 from kit.checks.chapters.registers.inputs import no_lengths, placed, whole
-from kit.checks.exercise import Failure, mistake
+from kit.checks.exercise import Args, Failure, mistake
 from kit.checks.subjects.functions import phis
 from kit.passes.loops import find_loops
 
@@ -25,7 +25,7 @@ def no_register(failure: Failure) -> object:
 @in_moves("a source overwritten before it is read")
 def too_soon(failure: Failure) -> object:
     """The copies happen all at once. Chapter 7's `sequentialize` puts them in a safe order."""
-    (source, dest), moves = failure.flaw.marked[0], failure.output
+    source, dest, moves = failure.flaw.marked[0][0], failure.flaw.marked[0][1], failure.output
     first = next((i for i, move in enumerate(moves) if move[0] == source), len(moves))
     return source != dest and any(read == source for _, read in moves[first + 1 :])
 
@@ -53,14 +53,14 @@ def slot_to_itself(failure: Failure) -> object:
 
 
 _PLAIN = no_lengths(inputs.THREE_BLOCKS, inputs.ONLY_PHI_INPUTS, inputs.PAST_A_PHI)
-_LONG = (inputs.TWO_BLOCKS, {"top": 2**70}, {})
+_LONG: Args = (inputs.TWO_BLOCKS, {"top": 2**70}, {})
 
 
 @in_uses("a phi's input not counted on its own edge", passes=[_PLAIN[0], _LONG])
 def phi_inputs(failure: Failure) -> object:
     """A phi reads each input at the end of that input's edge, and on no other edge. That holds for
     every input, even one that comes on two edges, or that the phi's own block assigns."""
-    label, var = failure.flaw.marked
+    label, var = map(str, failure.flaw.marked)
     readers = [phi for phi in phis(failure.specimen) if label in phi.inputs and var in phi.args]
     on_edge = any(phi.inputs[label] == var for phi in readers)
     return readers and failure.flaw.rule == ("missing" if on_edge else "dead")
