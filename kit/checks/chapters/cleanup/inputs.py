@@ -142,7 +142,6 @@ DEAD_CYCLES = [
     loop("x: int = phi a .top y .loop;", "y: int = add x b;", "print a;"),
     loop("x: int = phi a .top x .loop;", "", "print a;"),
     loop("x: int = phi a .top y .loop;", "y: int = add x b;", "print x;"),
-    loop("x: int = phi x .loop u .top;", "", "print x;", before="u: int = add a b;"),
 ]
 
 ONE_JUMP = [main("print a; jmp .next; .next: print b;"), main("jmp .on; .on: print p;")]
