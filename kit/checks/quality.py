@@ -36,6 +36,21 @@ def at_least(found: Callable[..., Collection[Any]], what: str) -> Quality:
     return Quality(lambda *args: set(found(*args)), shortfall)
 
 
+def in_every_run(counts: Callable[..., dict[str, int]], rule: str, what: str) -> Quality:
+    """`counts(output, *args)` has a number for each run, by the words that introduce that run.
+
+    None may pass the reference's. `what` is what the result does, around `{}`: "makes {} boxes".
+    """
+
+    def shortfall(yours: dict[str, int], best: dict[str, int]) -> Flaw | None:
+        for run in (run for run in best if yours[run] > best[run]):
+            message = f"the result {what.format(yours[run])}, and the reference only {best[run]}"
+            return Flaw(rule, f"{run.rstrip(', ') or 'In a run'}, {message}.")
+        return None
+
+    return Quality(counts, shortfall)
+
+
 def all_of(**parts: Quality) -> Quality:
     """Several comparisons. The first to fall short gives its name as the flaw's rule."""
 

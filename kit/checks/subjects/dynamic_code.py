@@ -11,12 +11,12 @@ from random import Random
 
 from kit.checks import behaviour
 from kit.checks.exercise import Chosen
-from kit.checks.subjects import disguises, dynamic_traps
+from kit.checks.subjects import disguises, dynamic_traps, variations
 from kit.checks.subjects.dynamic_runs import runs
 from kit.checks.subjects.dynamic_traps import belt, sums
 from kit.checks.subjects.function_mistakes import both_arms
 from kit.checks.subjects.functions import SSA_FUNCTIONS, Functions, phis
-from kit.checks.subjects.random_dynamic import KINDS, SHAPES, random_source
+from kit.checks.subjects.random_dynamic import KINDS, SHAPES, random_source, random_web
 from kit.checks.subjects.smaller_functions import smaller_functions
 from kit.checks.subjects.subject import Family
 from kit.frontend.dynamic import dynamic
@@ -140,6 +140,27 @@ def _tangled(function: Function, rng: Random) -> Function:
     return function
 
 
+def _other_operation(function: Function, rng: Random) -> None:
+    calls = [each for block in function.blocks.values() for each in block.body if each.args[1:]]
+    for call in rng.sample(calls, min(1, len(calls))):
+        call.funcs = [rng.choice(_BINARY) + ".ok" * is_check(call)]
+
+
+def _typed_alike(specimen: Function) -> Function:
+    """A copy for the tools that let a variable stand in for another of the same type."""
+    alike = erased(specimen).copy()
+    for each in alike.statements():
+        each.type = "bool" if is_check(each) else each.dest and ANY
+    return alike
+
+
+def _untyped(function: Function, specimen: Function) -> Function:
+    function.params = {var: specimen.params[var] for var in function.params}
+    for each in function.statements():
+        each.type = None
+    return function
+
+
 def _unread(function: Function) -> list[Statement]:
     read = {var for each in function.statements() for var in each.args}
     return [each for each in function.statements() if each.dest and each.dest not in read]
@@ -157,7 +178,11 @@ class DynamicCode(Functions):
     """A dynamic function that returns, whichever check fails. The generator's word is a shape."""
 
     count = 7
-    varied = 0
+    varied = 15
+    changes = (
+        *(_other_operation, variations.other_operand, variations.other_input),
+        *(variations.turned_round, variations.moved, variations.one_less, variations.cut_in_two),
+    )
     traps: Sequence[Chosen] = dynamic_traps.TRAPS
     families: Sequence[Family] = (
         Family(sums, 220),
@@ -186,8 +211,13 @@ class DynamicCode(Functions):
         return replace(dynamic(declared.sub(r"\1", text)), params=dict(declared.findall(text)))
 
     def make(self, rng: Random, *words: str) -> Function:
+        if not words and rng.random() < 0.5:
+            return self.read(random_web(rng))
         shape = words[0] if words else rng.choice(SHAPES[1:])
         return _retyped(dynamic(random_source(rng, shape, rng.randint(2, 4))), rng)
+
+    def vary(self, specimen: Function, rng: Random) -> Function:
+        return _untyped(super().vary(_typed_alike(specimen), rng), specimen)
 
     def unfit(self, specimen: Function) -> str | None:
         if cause := not_dynamic(erased(specimen)):
@@ -211,15 +241,7 @@ class DynamicCode(Functions):
                 smaller.blocks[label].terminator = Instr("ret", args=[var])
                 remove_unreachable(smaller)
                 yield smaller
-        # A parameter stands in only for a variable of its own type, and dynamic code writes none.
-        alike = erased(specimen).copy()
-        for each in alike.statements():
-            each.type = ANY if each.dest else None
-        for smaller in smaller_functions(alike):
-            smaller.params = {var: specimen.params[var] for var in smaller.params}
-            for each in smaller.statements():
-                each.type = None
-            yield smaller
+        yield from (_untyped(each, specimen) for each in smaller_functions(_typed_alike(specimen)))
 
 
 DYNAMIC_CODE = DynamicCode()

@@ -187,10 +187,6 @@ class Run:
         if not box.count:
             self.live.remove(box)
 
-    @property
-    def dispatches(self) -> int:
-        return sum(instr.funcs[0].endswith(".any") for instr in self.calls)
-
 
 def argument_lists(types: Sequence[Type]) -> list[tuple[Literal, ...]]:
     rows = [_ARGUMENTS[type][i % 2] for i, type in enumerate(types)]

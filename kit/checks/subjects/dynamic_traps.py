@@ -1,6 +1,9 @@
 """The awkward dynamic functions that every exercise on them gets, and some of any size."""
 
+from random import Random
+
 from kit.checks.subjects import shapes
+from kit.checks.subjects.random_dynamic import random_web
 from kit.ir import Block, Function, Instr, Phi, jump
 from kit.support.overloads import ANY
 
@@ -21,9 +24,10 @@ def _caught(expression: str) -> list[str]:
 
 
 _EVERY = [f"print(a {op} b)" for op in ("+", "-", "*", "<", "<=", "==", "/", "//", "%")]
-_PAIRS = "int int,int float,float int,float float,bool int,bool bool,any float,any any"
+_PAIRS = "int int,int float,float float,bool int,any float"
 _LITERALS = ("1", "1.0", "True", "0", "0.0", "False")
 _LESS = "c = call @less a b;"
+_SURE = "ok = call @modulo.ok k k;"
 _TWICE = "zero = const 0; one = const 1; two = const 2; .h: i = phi zero .t j .h;"
 _AGAIN = "j = call @plus i one; more = call @less j two; br more .h .e; .e:"
 
@@ -160,6 +164,28 @@ TRAPS = (
         f""".t: one = const 1; h = const 1.5; {_LESS} br c .x .y; .x: u = phi a .t w .y;
         .y: v = phi u .x h .t; w = call @plus v one; d = call @less w b; br d .x .e; .e: ret w;""",
     ),
+    # A value that an edge must box is wanted again: by the other edge, by a third, or further on.
+    # Or the edge is a loop's, and the last trip does not take it. No other box can be saved.
+    *(
+        bril("int int", f".t: k = const 1; h = const 0.5; {_LESS} d = call @less k a; {body}")
+        for body in (
+            """br c .m .n; .m: br d .x .y; .n: br d .y .x;
+            .x: p = phi h .m k .n; ret p; .y: q = phi h .m k .n; ret q;""",
+            "br c .j .m; .m: jmp .j; .j: x = phi k .t h .m; call @print x; ret k;",
+            "br c .j .m; .m: br d .j .n; .n: jmp .j; .j: x = phi k .t k .m h .n; ret x;",
+            "br c .j .m; .m: br d .j .n; .n: ret h; .j: x = phi k .t c .m; ret x;",
+            f".l: x = phi h .t k .l; {_SURE} br ok .z .l; .z: ret x;",
+            f".l: x = phi h .t k .m; br d .m .z; .m: {_SURE} br ok .z .l; .z: ret x;",
+        )
+    ),
+    # An operation and a check that are not a pair, although they look like one.
+    bril(
+        "int int",
+        """x = call @quotient a b; ok = call @quotient.ok b a; br ok .m .z;
+        .m: y = call @modulo b a; no = call @divide.ok b a; br no .y .z;
+        .y: call @print y; ret x; .z: ret b;""",
+    ),
+    *(random_web(Random(seed)) for seed in range(24)),
 )
 
 

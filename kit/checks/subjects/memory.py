@@ -22,7 +22,8 @@ def is_pointer(type: object) -> bool:
 
 def with_caller(function: Function) -> Program:
     """The program that is run. A function that takes or returns `ptr<int>`s gets a `@main`,
-    which passes one cell for all of them, and then shows and frees what it holds."""
+    which passes one cell for all of them, and then shows and frees what it holds. A parameter
+    of type `ptr<ptr<int>>` gets an empty cell."""
     program = behaviour.with_library(function)
     plain = {name: type for name, type in function.params.items() if not is_pointer(type)}
     if plain == function.params and not is_pointer(function.type):
@@ -30,7 +31,8 @@ def with_caller(function: Function) -> Program:
     caller = behaviour.function("""@main { caller.one: int = const 1;
         caller.cell: ptr<int> = alloc caller.one; store caller.cell caller.one;
         caller.v: int = load caller.cell; print caller.v; free caller.cell; }""")
-    args = [name if name in plain else "caller.cell" for name in function.params]
+    held = {"ptr<ptr<int>>": "caller.box"}
+    args = [v if v in plain else held.get(t, "caller.cell") for v, t in function.params.items()]
     call = [Instr("call", function.type and "caller.got", function.type, args, [], [function.name])]
     if is_pointer(function.type):
         call += [
@@ -40,6 +42,9 @@ def with_caller(function: Function) -> Program:
         ]
     elif function.type:
         call.append(Instr("print", args=["caller.got"]))
+    if "caller.box" in args:
+        call.insert(0, Instr("alloc", "caller.box", "ptr<ptr<int>>", ["caller.one"]))
+        call.append(Instr("free", args=["caller.box"]))
     caller.params, caller.blocks[caller.entry].body[3:3] = plain, call
     return Program.of(caller, *program.functions.values())
 

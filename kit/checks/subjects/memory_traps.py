@@ -3,7 +3,7 @@
 import re
 
 _PARAMS = ("n: int", "m: int", "c: bool", "d: bool", "e: bool", "f: float")
-_POINTERS = ("this: ptr<int>", "that: ptr<int>")
+_POINTERS = ("this: ptr<int>", "that: ptr<int>", "slot: ptr<ptr<int>>")
 _CONSTANTS = {"zero": 0, "one": 1, "two": 2, "back": -1}
 _SHORT = {
     r"\bnew (\w+);": r"\1: ptr<int> = alloc one;",

@@ -110,7 +110,7 @@ def one_owner_at_a_time(function: Function) -> Function:
         ):
             continue
         # The memory is wanted on entering a block that reaches a reader without passing the alloc.
-        backwards = predecessors(graph) | {home: [], "": [k for k, _ in readers]}
+        backwards = predecessors(graph) | {home: [], "": [k for k, s in readers if s.op != "phi"]}
         wanted = set(reverse_postorder(backwards, "")) - {home}
         for label in [a for a in graph if a in wanted or a == home]:
             free, body = Instr("free", args=[owner]), blocks[label].body
@@ -154,10 +154,7 @@ ANSWERS = [
     CLIMBING.but(mistakes.self_omitted, {".add(a)": ".update({a} - {b})"}),
     CLIMBING.but(mistakes.inverted, {"[b].add(a)": "[a].add(b)"}),
     CLIMBING.but(mistakes.jumps_skipped, {"in graph[a]": "in graph[a] * (len(graph[a]) > 1)"}),
-    CLIMBING.but(
-        mistakes.part_ignored,
-        {"for a in graph:": _FROM_THE_FIRST},
-    ),
+    CLIMBING.but(mistakes.part_ignored, {"for a in graph:": _FROM_THE_FIRST}),
     CLIMBING.but(
         mistakes.empty_omitted, {"return found": "return {b: found[b] for b in graph if found[b]}"}
     ),
@@ -188,6 +185,6 @@ ANSWERS = [
     ),
     OWNERS.but(mistakes.alias_ignored, {"family.add(each.dest)": "pass"}),
     OWNERS.but(mistakes.escape_freed, {"s.args[1] in family": "False"}),
-    OWNERS.but(mistakes.every_call_feared, {' and "ptr" in str(s.type)': ""}),
+    OWNERS.but(mistakes.never_freed, {' and "ptr" in str(s.type)': ""}),
     OWNERS.but(mistakes.freed_late, {_LAST: "len(body), free)"}),
 ]

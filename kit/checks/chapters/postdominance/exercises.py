@@ -1,6 +1,5 @@
 """Chapter 10's exercises."""
 
-from functools import partial
 from typing import Any
 
 from kit import draw
@@ -8,22 +7,13 @@ from kit.checks.breaking import Breaker
 from kit.checks.chapters.postdominance import definitions, inputs, judges, mistakes
 from kit.checks.chapters.postdominance.definitions import EXIT, Controllers, Ipdom
 from kit.checks.chapters.postdominance.faulty import free_at_post_dominator
-from kit.checks.chapters.postdominance.inputs import PUZZLE, bare_branches, quiet_function
-from kit.checks.exercise import (
-    Criterion,
-    Failure,
-    Flaw,
-    Growth,
-    Implement,
-    Quality,
-    Question,
-    with_mistakes,
-)
+from kit.checks.chapters.postdominance.inputs import PUZZLE, bare_branches, quiet
+from kit.checks.exercise import Criterion, Failure, Flaw, Growth, Implement, Question, with_mistakes
 from kit.checks.pictures import beside
-from kit.checks.quality import all_of, at_most
+from kit.checks.quality import all_of, at_most, in_every_run
 from kit.checks.subjects import shapes
 from kit.checks.subjects.graphs import GRAPHS, Flow
-from kit.checks.subjects.memory import UNFREED_FUNCTIONS, one_cell, without_frees
+from kit.checks.subjects.memory import UNFREED_FUNCTIONS
 from kit.checks.subjects.subject import Family
 from kit.ir import Function, KitError, Label, parse, verify
 from kit.passes.ssa import to_ssa
@@ -105,11 +95,7 @@ CONTROL_DEPENDENCES = Implement(
         Criterion("loops", 1, inputs.LOOPS + inputs.ENDLESS, "irreducible"),
     ),
     traps=inputs.ODD_GRAPHS,
-    growth=(
-        Growth(
-            DIAMONDS, "Who decides whether a block runs?", lambda n: inputs.diamonds(n)[:2], 1_024
-        ),
-    ),
+    growth=(Growth(DIAMONDS, mistakes.WHO, lambda n: inputs.diamonds(n)[:2], 1_024),),
 )
 
 REMOVE_USELESS_CODE = Implement(
@@ -123,21 +109,16 @@ REMOVE_USELESS_CODE = Implement(
     gate=Criterion("unread results", 0, inputs.UNREAD, precision=True),
     criteria=(
         Criterion("effects under branches", 1, inputs.EFFECTS),
-        Criterion("phis", 1, inputs.PHIS, partial(quiet_function, "branches")),
-        Criterion(
-            "loops", 1, inputs.SPINNING, [partial(quiet_function, "irreducible"), bare_branches]
-        ),
-        Criterion(
-            "useless branches", 3, inputs.USELESS, partial(quiet_function, "loops"), precision=True
-        ),
+        Criterion("phis", 1, inputs.PHIS, quiet("branches")),
+        Criterion("loops", 1, inputs.SPINNING, [quiet("irreducible"), bare_branches]),
+        Criterion("useless branches", 3, inputs.USELESS, quiet("loops"), precision=True),
     ),
     traps=inputs.ODD_CODE,
     families=[Family(inputs.deep_inside, 130)],
+    most_disguised=70,
     quality=all_of(
         branches=at_most(judges.count_branches, "The result keeps {} branch(es)"),
-        statements=at_most(
-            judges.count_statements, "The result keeps {} phis and body instructions"
-        ),
+        statements=at_most(judges.count_statements, "The result keeps {} phis and instructions"),
     ),
     growth=(Growth(DIAMONDS, "Deleting branches", inputs.analysed_diamonds, 512),),
 )
@@ -159,14 +140,11 @@ INSERT_FREES = Implement(
         Criterion("peak memory", 1, inputs.CROWDED, "loops arrays", precision=True, count=3),
     ),
     traps=inputs.ODD_POINTERS,
-    quality=Quality(judges.peaks, judges.higher_peak),
+    most_disguised=60,
+    quality=in_every_run(judges.peaks, "peak", "holds {} cells at once"),
     growth=(
-        Growth(
-            f"{DIAMONDS} with one allocation",
-            "Free where the pointer dies",
-            lambda n: (without_frees(one_cell(shapes.diamonds, n)),),
-            256,
-        ),
+        Growth(f"{DIAMONDS} with one allocation", mistakes.DYING, inputs.shared_cell, 256),
+        Growth("a chain of derived pointers", mistakes.DERIVING, inputs.walking_pointer, 1_024),
     ),
     forbidden=(f"{MODULE}:free_automatically", f"{MODULE}:pointer_families"),
 )

@@ -1,5 +1,7 @@
 """The graphs and functions that chapter 10's answers are tried on, and the arguments for them."""
 
+from collections.abc import Callable
+from itertools import product
 from random import Random
 
 from kit.checks import behaviour
@@ -13,9 +15,10 @@ from kit.checks.subjects.function_traps import every_opcode
 from kit.checks.subjects.functions import SsaFunctions
 from kit.checks.subjects.graphs import Flow, random_graph, sketch
 from kit.checks.subjects.large_functions import on_shape
+from kit.checks.subjects.memory import one_cell, without_frees
 from kit.checks.subjects.memory_traps import BOX, P, Q, spelled_out
 from kit.checks.subjects.random_functions import random_function
-from kit.ir import Function, Graph, Label, label_names, predecessors
+from kit.ir import Function, Graph, Label, label_names
 from kit.ir.errors import Undefined
 
 PUZZLE = sketch("abcdfb cef eg bh")
@@ -28,9 +31,7 @@ ODD_GRAPHS = [
     "abcdee bf",  # a long way into a loop with no way out
     "abcg bdd afg",  # such a loop on one arm of a branch
     "a xyzy xw wv",  # and where the entry does not reach
-    "a xyx yb",
     "abcdec dfg eb bh",  # loops in loops, with exits from the middle
-    "abcc cdd deb ef",
 ]
 
 
@@ -161,14 +162,17 @@ def deep_inside(size: int) -> Function:
     return behaviour.function(spelled_out(f"{tests} print c; .z:"))
 
 
-def quiet_function(shape: str, rng: Random) -> Function:
-    """A function that prints so little that some of it is useless."""
-    features = [each for each in ("division", "calls", "names") if rng.random() < 0.3]
-    function = random_function(rng, shape, features, size=7)
-    for block in function.blocks.values():
-        for instr in block.body:
+def quiet(shape: str) -> Callable[[Random], Function]:
+    """A source of functions that print so little that some of their code is useless."""
+
+    def make(rng: Random) -> Function:
+        features = [each for each in ("division", "calls", "names") if rng.random() < 0.3]
+        function = random_function(rng, shape, features, size=7)
+        for instr in (instr for block in function.blocks.values() for instr in block.body):
             instr.args = instr.args[:1] if instr.op == "print" else instr.args
-    return MAY_NOT_END.normal(function)
+        return MAY_NOT_END.normal(function)
+
+    return make
 
 
 def bare_branches(rng: Random) -> str:
@@ -176,8 +180,7 @@ def bare_branches(rng: Random) -> str:
     graph, entry = random_graph(rng, rng.choice(["acyclic", "loops", "irreducible"]), most=8)
     blocks = [f"jmp .{entry};"]
     for label, targets in graph.items():
-        joins = len(predecessors(graph)[label]) > 1
-        body = rng.choice(["", "", "", "print n;" if joins else "n: int = id m;"])
+        body = rng.choice(["", "", "", "", "print n;", "n: int = id m;"])
         ending = ["print n; ret", "jmp", f"br {rng.choice('cde')}"][len(targets[:2])]
         blocks.append(f".{label}: {body} {ending} {' '.join(f'.{k}' for k in targets[:2])};")
     return " ".join(blocks)
@@ -222,26 +225,23 @@ USELESS = [
     .b: i: int = sub i one; more: bool = ge i one; br more .l .z; .z: print i;""",
 ]
 
+_ALONE = """x: int = load p; | store p n; | q: ptr<int> = alloc n; | free p; | x: int = get;
+| k: char = int2char back; | x: int = call @show n; | call @note n; | x: int = div n zero;
+| nop; near q p; x: int = mul n n; g: float = fdiv f f; u: int = undef;"""
 ODD_CODE = [
     # Whatever has an effect or may fail, alone under a branch.
-    *(
-        f"new p; br c .a .z; .a: {statement} .z: free p;"
-        for statement in (
-            "x: int = load p;",
-            "store p n; .y: jmp .x; .x: br d .w .z; .w: show p;",
-            "q: ptr<int> = alloc n;",
-            "free p;",
-            "k: char = int2char back;",
-            "x: int = call @show n;",
-            "x: int = get;",
-            "nop; near q p; x: int = mul n n; g: float = fdiv f f;",
-        )
-    ),
+    *(f"new p; br c .a .z; .a: {statement} .z: free p;" for statement in _ALONE.split("|")),
     "br c .a .z; .a: set x n; .z: x: int = get; print x;",
     every_opcode("a p f", shown=False),
-    # Statements that look alike, in blocks with different controllers.
+    # Equal statements and equal branches, in blocks with different controllers.
     "br c .a .y; .a: print n; .y: br d .b .z; .b: print n; .z:",
-    "br c .a .y; .a: br d .b .y; .b: print n; .y: br e .w .z; .w: br d .x .z; .x: print m; .z:",
+    "br c .p .q; .p: br d .a .z; .q: br e .b .z; .a: br d .x .z; .b: br d .x .z; .x: print n; .z:",
+    # Two ways into loops with no way out, where even a jump is a controller.
+    *(
+        f"br c .x .y; .x: {left} .y: {right} .g: jmp .g; .h: {body} jmp .h;"
+        for left, right in product(["jmp .h;", "br d .g .h;"], ["jmp .h;", "br e .x .z; .z: ret;"])
+        for body in ("", "print n;")
+    ),
     # A phi that gets one variable by several edges, and another whose only use is to decide.
     *(
         f"""br c .a .b; .a: br d .x .z; .b: br e .y .z; .x: jmp .z; .y: .z:
@@ -253,7 +253,7 @@ ODD_CODE = [
     "jmp .t; .z: print n; ret; .a: jmp .z; .b: jmp .z; .t: br c .a .b;",
     "jmp .l; .l: br c .t .z; .t: br d .a .b; .a: jmp .l; .b: jmp .l; .z: print n;",
     "jmp .l; .l: br d .a .b; .a: jmp .t; .b: .t: br c .l .z; .z: br e .x .y; .x: .y: print n;",
-    *(bare_branches(Random(seed)) for seed in range(8)),
+    *(bare_branches(Random(seed)) for seed in range(20)),
 ]
 
 # For insert_frees.
@@ -308,31 +308,50 @@ CROWDED = [
     f"{P} thrice; .l: show p; count; br more .l .z; .z: {Q}",
     f"new p; {Q}",
 ]
+_BACK = "t: ptr<int> = load box; show t;"
+_WAYS_OUT = [
+    f"{BOX} store box r; {_BACK}",
+    f"{BOX} call @stash_in r n box; {_BACK}",
+    f"{BOX} new top of ptr<ptr<int>>; store top box; call @bury top r; {_BACK}",
+    "call @stash slot r; t: ptr<int> = load slot; show t;",
+    "t: ptr<any> = call @blur r; show t;",
+    "ret r;",
+]
+# `p` is the one to get out. It shares a phi with an earlier cell and with a later one, which stay.
+_AMONG_OTHERS = f"""new o; {P} {Q} br c .a .j; .a: near s p; .j: u: ptr<int> = phi o .entry p .a;
+    w: ptr<int> = phi s .a q .entry; k: ptr<int> = phi p .entry s .a; store u n; store w n;"""
 ODD_POINTERS = [
+    *(f"{_AMONG_OTHERS} {copy} {way}" for copy in ("copy r p;", "near r k;") for way in _WAYS_OUT),
+    f"{P} {Q} br c .a .z; .a: .z: r: ptr<int> = phi p .entry q .a; ret r;",
+    "new p of any; store p p; q: ptr<any> = load p; r: ptr<any> = load q;",
+    # A cell of addresses does not get out with what it holds, nor a cell with what it is next to.
+    f"{P} {BOX} store box p; r: ptr<int> = load box; store slot r; {Q} show r; call @bump q;",
+    f"{P} {Q} r: ptr<int> = call @same q; call @both r p; call @stash slot r; show p;",
     # One instruction is the last to read two members, or one member twice, or two families.
     f"{P} copy q p; print p q;",
     f"{P} call @both p p; {Q} new r; near s r; call @both q s;",
     # A pointer dies on both arms of one branch, and two die on one edge into a join.
     f"{P} br c .a .z; .a: br d .y .y; .y: show p; br e .z .z; .z: {Q}",
     f"{P} {Q} x: int = id n; br c .a .z; .a: x: int = load p; store q x; .z: print x;",
-    f"{P} br c .a .z; .a: copy q p; .z: r: ptr<int> = phi p .entry q .a; store r n;",
-    # An address gets away on one path only, or by way of a phi.
-    f"{P} {Q} br c .a .z; .a: .z: r: ptr<int> = phi p .entry q .a; ret r;",
-    f"{P} {BOX} near q p; br c .a .z; .a: store box q; r: ptr<int> = load box; show r; .z:",
-    f"{P} near q p; r: ptr<int> = call @same q; {Q} show r;",
-    # It gets away in a cell of its own, two cells down, by a later argument, or as another type.
-    "new p of any; store p p; q: ptr<any> = load p; r: ptr<any> = load q;",
-    f"""{P} {BOX} new top of ptr<ptr<int>>; store top box; call @bury top p;
-    q: ptr<int> = load box; show q;""",
-    f"{P} {BOX} call @stash_in p n box; q: ptr<int> = load box; show q;",
-    f"{P} q: ptr<any> = call @blur p; show q;",
-    # A member is read only by a phi; and two families change places on every trip.
-    f"{P} br c .a .z; .a: near q p; .y: r: ptr<int> = phi q .a; show r; .z: print n;",
+    # One dies on two edges into a block with a phi, or on the way into a loop of one block.
+    f"{P} br c .z .a; .a: br d .z .b; .b: show p; ret; .z: x: int = phi n .entry m .a; print x;",
+    f"{P} thrice; br c .l .b; .b: show p; ret; .l: {Q} count; br more .l .z; .z:",
+    # Two families change places on every trip.
     f"""{P} {Q} thrice; .l: r: ptr<int> = phi p .entry s .l; s: ptr<int> = phi q .entry r .l;
     show r; count; br more .l .z; .z:""",
     # The next trip reads this one's cell, which was made below the loop's header.
     f"{Q} thrice; .l: count; br more .a .z; .a: {P} show q; near q p; jmp .l; .z: show q;",
-    # A phi inside the allocation's own loop, and a copy that nothing reads.
+    # A phi inside the allocation's own loop; and a copy and a phi that nothing reads.
     f"thrice; .l: {P} copy q p; br c .a .b; .a: near q p; .b: show q; count; br more .l .z; .z:",
     f"{P} show p; copy q p; new r; near s p; new t;",
+    *(f"{P} copy r p; {Q} jmp .z; .z: idle: ptr<int> = phi {var} .entry;" for var in "pr"),
 ]
+
+
+def walking_pointer(size: int) -> Args:
+    steps = " ".join(f"near p{n + 1} p{n};" for n in range(size))
+    return (behaviour.function(spelled_out(f"new p0; {steps} store p{size} n;")),)
+
+
+def shared_cell(size: int) -> Args:
+    return (without_frees(one_cell(shapes.diamonds, size)),)

@@ -2,16 +2,8 @@
 
 from collections.abc import Collection, Iterator
 
-from kit.checks.behaviour import (
-    BUDGET,
-    Behaviour,
-    behaviours,
-    difference,
-    judge_form,
-    judge_signature,
-    observe,
-    with_arguments,
-)
+from kit.checks import behaviour
+from kit.checks.behaviour import BUDGET, Behaviour, behaviours, judge_form, judge_signature, observe
 from kit.checks.chapters.postdominance import definitions
 from kit.checks.chapters.postdominance.definitions import Controllers, Ipdom, ancestors
 from kit.checks.exercise import Flaw, listed
@@ -53,10 +45,8 @@ def judge_nearest(found: Label, ipdom: Ipdom, nodes: set[Label]) -> Flaw | None:
             message = f"`{found}` does not post-dominate `{node}`, whose post-dominators are"
             return Flaw("common", f"{message} {listed(chain)}.", (node, found))
     if found != (right := definitions.nearest_common(ipdom, nodes)):
-        message = (
-            f"`{found}` post-dominates {listed(nodes)}, but so does `{right}`, which is nearer."
-        )
-        return Flaw("nearest", message, (found,))
+        message = f"`{found}` post-dominates {listed(nodes)}, but so does `{right}`"
+        return Flaw("nearest", f"{message}, which is nearer.", (found,))
     return None
 
 
@@ -94,28 +84,22 @@ def judge_removal(result: Function, function: Function, *analyses: object) -> Fl
     if flaw := judge_signature(function, result) or judge_form(result, ssa=True):
         return flaw
     for args, expected in behaviours(function):
-        given = with_arguments(function, args)
+        given = behaviour.with_arguments(function, args)
         got = observe(result, args, BUDGET // 4 if _runs_on(expected) else 4 * BUDGET)
         if _runs_on(expected) and not _runs_on(got):  # the input may only be slower
             expected = observe(function, args, 10 * BUDGET)
         if not _runs_on(expected):
-            if flaw := difference(expected, got, given):
+            if flaw := behaviour.difference(expected, got, given):
                 return flaw
         elif not _runs_on(got):
-            return _flaw(
-                "ends", f"{given}the input goes round a loop for ever, but the result ends"
-            )
+            return _flaw("ends", f"{given}the input loops for ever, but the result ends")
         elif got.output != expected.output:
             # Neither run is over, so one may be ahead, if the input is still printing.
             shorter, longer = sorted([expected.output, got.output], key=len)
             silent = observe(function, args, BUDGET // 2).output == expected.output
-            if (
-                silent
-                or not longer.startswith(shorter)
-                or 20 * len(got.output) < len(expected.output)
-            ):
-                message = f"{given}neither ever ends, but the result prints something else"
-                return _flaw("output", message)
+            far_behind = 20 * len(got.output) < len(expected.output)
+            if silent or far_behind or not longer.startswith(shorter):
+                return _flaw("output", f"{given}neither ends, but the result prints something else")
     return None
 
 
@@ -135,32 +119,31 @@ def _traces(result: Function, function: Function) -> Iterator[tuple[str, Behavio
     """For each run: the words that introduce it, what the input did, and what the result does."""
     before, after = with_caller(function), with_caller(result)
     for args, did in behaviours(before):
-        yield with_arguments(before, args), did, trace_memory(after, args, 20 * did.steps + 200)
+        yield (
+            behaviour.with_arguments(before, args),
+            did,
+            trace_memory(after, args, 20 * did.steps + 200),
+        )
 
 
 def judge_frees(result: Function, function: Function) -> Flaw | None:
     if flaw := judge_signature(function, result) or judge_form(with_caller(result), ssa=True):
         return flaw
+    owners = definitions.allocations(function)
     for given, did, trace in _traces(result, function):
         if trace.trap and trace.trap.cause in ("double free", "use after free"):
             pointer, owner = next(iter(trace.dangling.items()))
             fate = "freed twice" if trace.trap.cause == "double free" else "used after it is freed"
-            through = {owner: "", "caller.got": ", by the caller"}.get(
-                pointer, f", through `{pointer}`"
-            )
-            message = f"{given}the allocation of `{owner}` is {fate}{through}"
+            user = ", by the caller" if pointer == "caller.got" else f", through `{pointer}`"
+            message = f"{given}the allocation of `{owner}` is {fate}{user * (pointer != owner)}"
             return _flaw(trace.trap.cause, message, owner, pointer)
         if trace.trap:
             return _flaw("fails", f"{given}the result fails: {trace.trap}")
         if trace.output != did.output:
             wanted, came = (listed(each.output.splitlines()) for each in (did, trace))
-            return _flaw(
-                "output", f"{given}the input prints {wanted}, but the result prints {came}"
-            )
+            return _flaw("output", f"{given}the input prints {wanted}, but the result {came}")
         for owner in dict.fromkeys(trace.leaked):
-            if owner not in definitions.allocations(function) or not definitions.escapes(
-                function, owner
-            ):
+            if not (owner in owners and definitions.escapes(function, owner)):
                 made = trace.made.count(owner)
                 freed = made - trace.leaked.count(owner)
                 counts = f"its `alloc` runs {_times(made)} and is freed {_times(freed)}"
@@ -173,16 +156,6 @@ def judge_frees(result: Function, function: Function) -> Flaw | None:
 def peaks(result: Function, function: Function) -> dict[str, int]:
     """The most cells held at once, in each run."""
     return {given: trace.peak for given, _, trace in _traces(result, function)}
-
-
-def higher_peak(found: dict[str, int], best: dict[str, int]) -> Flaw | None:
-    for given in best:
-        if found[given] > best[given]:
-            held = f"the result holds {found[given]} cells at once"
-            return _flaw(
-                "peak", f"{given}{held}; the reference never holds more than {best[given]}"
-            )
-    return None
 
 
 def _flaw(rule: str, text: str, *marked: str) -> Flaw:

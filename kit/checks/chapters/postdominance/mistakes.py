@@ -1,50 +1,59 @@
 """The known mistakes of chapter 10. Each function is a sign of one; its docstring is the advice."""
 
+from functools import partial
+
 from kit.checks.chapters.dominance.definitions import reachable
 from kit.checks.chapters.postdominance import definitions, inputs
-from kit.checks.chapters.postdominance.definitions import controllers, escapes, family
-from kit.checks.chapters.postdominance.inputs import EASY, STRAIGHT, TWO_ARMS, UNREAD
+from kit.checks.chapters.postdominance.definitions import controllers, endless, escapes, family
+from kit.checks.chapters.postdominance.inputs import DO_WHILE, EASY, STRAIGHT, TWO_ARMS, UNREAD
 from kit.checks.chapters.postdominance.judges import count_branches
 from kit.checks.exercise import Failure, mistake
-from kit.ir import OPS, Block, Function, Var, find_path, predecessors
+from kit.checks.subjects.graphs import Flow
+from kit.ir import OPS, Block, Var, find_path, predecessors
 
-IPDOM, NEAREST = "immediate_post_dominators", "nearest_common_post_dominator"
-CONTROL, REMOVAL, FREES = "control_dependences", "remove_useless_code", "insert_frees"
-WHO, DELETING = "Who decides whether a block runs?", "Deleting branches"
-DYING, AWAY = "Free where the pointer dies", "Pointers that get away"
+WHO, DYING = "Who decides whether a block runs?", "Free where the pointer dies"
+DERIVING, AWAY = "Pointers made from pointers", "Pointers that get away"
+in_ipdom = partial(mistake, "immediate_post_dominators", section="One way out")
+in_nearest = partial(mistake, "nearest_common_post_dominator", section="Where paths meet again")
+in_control = partial(mistake, "control_dependences", section=WHO, passes=EASY)
+in_removal = partial(mistake, "remove_useless_code", section="Deleting branches", passes=UNREAD)
+in_frees = partial(mistake, "insert_frees", section=DYING, passes=STRAIGHT)
 
 
-@mistake(IPDOM, "only one return joined to the exit", "One way out", fails=["abd ace"], passes=EASY)
+def _with_one_return(flow: Flow) -> Flow:
+    return Flow(definitions.with_exit(flow.graph, "last"), flow.entry)
+
+
+def _all_reached(flow: Flow) -> Flow:
+    return Flow({"first": list(flow.graph)} | flow.graph, "first")
+
+
+@in_ipdom("a return not joined to the exit", passes=EASY, cure=_with_one_return)
 def one_return(failure: Failure) -> object:
-    """A function may return in several places, and a path may end at any of them."""
-    return sum(not targets for targets in failure.args[0].values()) > 1
+    """Every node without successors is a return. There may be several, reached or not."""
+    graph = failure.args[0]
+    return sum(not targets for targets in graph.values()) > 1 and not endless(graph)
 
 
-@mistake(IPDOM, "a name of your own for the exit", "One way out", fails=[("ab", "the_end")])
+@in_ipdom("a name of your own for the exit", fails=[("ab", "the_end")])
 def exit_misnamed(failure: Failure) -> object:
     """A block may be called anything, so the caller chooses the virtual exit's name."""
     return failure.flaw.rule == "unknown"
 
 
-@mistake(
-    IPDOM,
+@in_ipdom(
     "the wrong nodes joined to the exit",
-    "Loops with no way out",
-    passes=["abd ace", "abcb bd", "abcdefg gb fh", "abc xb xc"],
+    section="Loops with no way out",
+    passes=["abd ace", "abcb bd"],
+    cure=_with_one_return,
 )
 def endless_mishandled(failure: Failure) -> object:
     """The smallest failing input has a loop with no way out. Each node that cannot reach a return
     gets an edge to the exit, no other does, and those edges count when the tree is built."""
-    return definitions.endless(failure.args[0])
+    return endless(failure.args[0])
 
 
-@mistake(
-    NEAREST,
-    "the nodes themselves ruled out",
-    "Where paths meet again",
-    fails=[("xcba", {"a", "b"})],
-    passes=TWO_ARMS,
-)
+@in_nearest("the nodes themselves ruled out", fails=inputs.GROUPS[:1], passes=TWO_ARMS)
 def strict_only(failure: Failure) -> object:
     """Every node post-dominates itself, so the answer may be one of the given nodes."""
     ipdom, nodes = failure.args
@@ -52,7 +61,7 @@ def strict_only(failure: Failure) -> object:
     return right in nodes and failure.output == ipdom[right]
 
 
-@mistake(NEAREST, "one of the nodes has no say", "Where paths meet again", passes=TWO_ARMS)
+@in_nearest("one of the nodes has no say", passes=TWO_ARMS)
 def node_ignored(failure: Failure) -> object:
     """The result suits some of the nodes. Each of the others may push it higher up the tree, and
     none may pull it back down."""
@@ -61,39 +70,33 @@ def node_ignored(failure: Failure) -> object:
     return suited != nodes and failure.output == definitions.nearest_common(ipdom, suited)
 
 
-@mistake(CONTROL, "the climb from an edge ends too soon", WHO, passes=EASY)
+def _missing(failure: Failure) -> list[tuple[str, str]]:
+    """Each controller that the answer lacks, with the node that it controls."""
+    right = controllers(*failure.args)
+    return [(a, b) for b in right for a in right[b] - failure.output[b]]
+
+
+@in_control("the climb from an edge ends too soon")
 def short_climb(failure: Failure) -> object:
     """Taking an edge also commits control to whatever post-dominates the edge's target, all the
     way up to the branch's own immediate post-dominator."""
-    (graph, ipdom), found = failure.args, failure.output
-    right = controllers(graph, ipdom)
-    missing = [(a, b) for b in graph for a in right[b] - found[b]]
+    graph, missing = failure.args[0], _missing(failure)
     return any(a != b for a, b in missing) and all(b not in graph[a] for a, b in missing)
 
 
-@mistake(
-    CONTROL, "a loop's test missing from its own controllers", WHO, fails=["abcb bd"], passes=EASY
-)
+@in_control("a loop's test missing from its own controllers", fails=["abcb bd"])
 def self_omitted(failure: Failure) -> object:
     """The test of a loop decides whether the test will run again. Look for the word 'strictly'."""
     return failure.output == {b: found - {b} for b, found in controllers(*failure.args).items()}
 
 
-@mistake(CONTROL, "nodes with one successor skipped", WHO, fails=["abcb"], passes=["abcb bd"])
+@in_control("nodes with one successor skipped", fails=["abcb ad"], passes=["abcb bd"])
 def jumps_skipped(failure: Failure) -> object:
     """A node that cannot reach a return has a second way to go: its edge to the virtual exit."""
-    graph, right = failure.args[0], controllers(*failure.args)
-    missing = {a for b in graph for a in right[b] - failure.output[b]}
-    return missing and all(len(graph[a]) == 1 for a in missing)
+    return {len(failure.args[0][a]) for a, _ in _missing(failure)} == {1}
 
 
-@mistake(
-    f"{IPDOM} {CONTROL}",
-    "only what one node reaches is looked at",
-    "One way out",
-    passes=["abb ac", "abcb ad", "abd acd"],
-    fails=["ab ac xyy xz yw wy vuu vt ts"],
-)
+@in_control("only what one node reaches is looked at", fails=["a xy xz"], cure=_all_reached)
 def part_ignored(failure: Failure) -> object:
     """Post-dominance takes no notice of the entry. Every key of the graph counts, whether or not
     the first one reaches it."""
@@ -101,21 +104,20 @@ def part_ignored(failure: Failure) -> object:
     return len(reachable(graph, next(iter(graph)))) < len(graph)
 
 
-@mistake(CONTROL, "nodes without a controller left out", WHO, fails=["abd acd"])
+@in_control("nodes without a controller left out", fails=["abd acd"], passes=())
 def empty_omitted(failure: Failure) -> object:
     """A node that runs whatever happens is still a key, with an empty set."""
     return failure.output == {b: found for b, found in controllers(*failure.args).items() if found}
 
 
-@mistake(CONTROL, "the relation the wrong way round", WHO, fails=["abd acd"])
+@in_control("the relation the wrong way round", fails=["abd acd"], passes=())
 def inverted(failure: Failure) -> object:
-    """Each node maps to the branches that decide about it, not to the nodes that it decides
-    about."""
+    """Each node maps to the branches that decide about it, not to the nodes that it decides."""
     right = controllers(*failure.args)
     return failure.output == {a: {b for b in right if a in right[b]} for a in right}
 
 
-@mistake(REMOVAL, "an instruction that may fail removed", DELETING, passes=UNREAD)
+@in_removal("an instruction that may fail removed")
 def failure_dropped(failure: Failure) -> object:
     """Ending in an error is behaviour too, even if nothing reads the instruction's result. `OPS`
     says which opcodes may fail."""
@@ -125,13 +127,7 @@ def failure_dropped(failure: Failure) -> object:
     return risky and failure.flaw.rule in ("no-failure", "output")
 
 
-@mistake(
-    REMOVAL,
-    "only the innermost branch kept",
-    DELETING,
-    fails=["br c .a .z; .a: br d .b .z; .b: print n; .z:"],
-    passes=["br c .a .z; .a: print n; .z:"],
-)
+@in_removal("only the innermost branch kept", fails=inputs.EFFECTS[4:5], passes=inputs.EFFECTS[3:4])
 def outer_branch_lost(failure: Failure) -> object:
     """A useful branch is a statement like any other: something decides whether it runs."""
     (function, _, above), kept = failure.args, failure.output.blocks
@@ -139,7 +135,7 @@ def outer_branch_lost(failure: Failure) -> object:
     return any(kept[a].terminator.op != "br" for b in inner for a in above[b] if a in kept)
 
 
-@mistake(REMOVAL, "the branch that feeds a phi removed", "What a phi needs", passes=inputs.EFFECTS)
+@in_removal("the branch that feeds a phi lost", section="What a phi needs", passes=inputs.EFFECTS)
 def phi_branch_lost(failure: Failure) -> object:
     """A phi's value depends on the edge that control arrives by, even if the blocks are empty.
     That makes every one of its predecessors needed."""
@@ -149,18 +145,18 @@ def phi_branch_lost(failure: Failure) -> object:
     return changed and failure.flaw.rule != "ends"
 
 
-@mistake(REMOVAL, "a loop that may not end removed", "A loop that computes nothing", passes=UNREAD)
+@in_removal("a loop that may not end removed", section="A loop that computes nothing")
 def loop_deleted(failure: Failure) -> object:
     """The loop computes nothing useful, but it keeps the code after it from running. That holds
-    of every loop, even one with two entries."""
+    of every loop, even one of a single block, or with two entries."""
     fewer = count_branches(failure.output) < count_branches(failure.args[0])
     return failure.flaw.rule == "ends" or failure.flaw.rule == "endless" and fewer
 
 
-@mistake(REMOVAL, "useless branches kept", DELETING, passes=UNREAD)
+@in_removal("useless branches kept")
 def branches_kept(failure: Failure) -> object:
-    """A branch starts out as useless as any other statement. Only a needed block that it controls
-    can save it, so check which blocks you take to be needed."""
+    """Only a needed block that it controls can save a `br`. Either a block was taken for needed
+    that is not, or an unmarked `br` was never turned into a jump."""
     return failure.flaw.rule == "branches"
 
 
@@ -170,104 +166,86 @@ def _owner(failure: Failure) -> Var:
     return next(each for each in failure.flaw.marked if isinstance(each, str) and each in owners)
 
 
-def _reads(block: Block, pointers: set[Var]) -> bool:
-    return any(each.op != "free" and pointers.intersection(each.args) for each in block.body)
+def _readers(failure: Failure) -> set[str]:
+    """The opcodes that read a member of its family."""
+    members = family(failure.args[0], _owner(failure))
+    return {each.op for each in failure.args[0].statements() if members.intersection(each.args)}
 
 
-def _freeing(result: Function, owner: Var) -> list[Block]:
-    """The block of each `free` of this allocation."""
-    blocks = result.blocks.values()
-    return [b for b in blocks for each in b.body if each.op == "free" and each.args == [owner]]
+def _freeing(failure: Failure) -> list[Block]:
+    """The block of each `free` of it."""
+    blocks, args = failure.output.blocks.values(), [_owner(failure)]
+    return [b for b in blocks for each in b.body if each.op == "free" and each.args == args]
 
 
-@mistake(
-    FREES, "an allocation that nothing reads never freed", DYING, fails=["new p;"], passes=STRAIGHT
-)
+@in_frees("an allocation that nothing reads never freed", fails=["new p;"])
 def unread_leaked(failure: Failure) -> object:
     """A pointer with no reader has no last reader. Where does it die?"""
-    read = any(_owner(failure) in each.args for each in failure.args[0].statements())
-    return failure.flaw.rule == "leak" and not read
+    return failure.flaw.rule == "leak" and not _readers(failure)
 
 
-@mistake(
-    FREES, "a death on an edge missed", DYING, passes=[*STRAIGHT, "new p;", *inputs.ESCAPING[5:8]]
-)
+@in_frees("a death on an edge missed", passes=[*STRAIGHT, "new p;"])
 def edges_forgotten(failure: Failure) -> object:
-    """A pointer can be live at the end of a block and dead at the start of a successor: a branch
-    turns away from its uses, or only a phi reads it. Every such edge needs a `free`."""
-    function, owner = failure.args[0], _owner(failure)
-    blocks, pointers = function.blocks.values(), family(function, owner)
-    by_phi = any(pointers.intersection(phi.args) for block in blocks for phi in block.phis)
-    forks = any(len(block.successors) > 1 for block in blocks) and _freeing(failure.output, owner)
-    return failure.flaw.rule == "leak" and (forks or by_phi and not _freeing(failure.output, owner))
+    """A pointer can be live at the end of a block and dead at the start of a successor, when a
+    branch turns away from its uses. Each that dies on an edge needs a `free` there."""
+    forks = any(len(targets) > 1 for targets in failure.args[0].graph().values())
+    return failure.flaw.rule == "leak" and forks and not never_freed.sign(failure)
 
 
-@mistake(FREES, "a free where paths have already met", DYING, passes=STRAIGHT)
+@in_frees("no `free` at all for an allocation that does not escape", section=AWAY)
+def never_freed(failure: Failure) -> object:
+    """None of the four rules holds of its own family. Does your code take it to escape? If not,
+    see where it takes it to die."""
+    types = failure.args[0].types().values()
+    doubtful = _readers(failure) & {"call", "phi"} or any("<ptr" in type for type in types)
+    return failure.flaw.rule == "leak" and doubtful and not _freeing(failure)
+
+
+@in_frees("a free where paths have already met")
 def freed_at_join(failure: Failure) -> object:
     """A join point runs for every edge into it, and on one of them there is nothing to free."""
-    function, result, owner = failure.args[0], failure.output, _owner(failure)
-    preds, pointers = predecessors(result.graph()), family(function, owner)
-    blocks = [b for b in _freeing(result, owner) if len(preds[b.label]) > 1]
+    function, owner = failure.args[0], _owner(failure)
+    preds, members = predecessors(failure.output.graph()), family(function, owner)
+    joins = [block.body for block in _freeing(failure) if len(preds[block.label]) > 1]
+    read = [{var for each in body if each.op != "free" for var in each.args} for body in joins]
     misplaced = failure.flaw.rule in ("double free", "undefined") and not escapes(function, owner)
-    return misplaced and any(not _reads(block, pointers) for block in blocks)
+    return misplaced and any(map(members.isdisjoint, read))
 
 
-@mistake(
-    FREES, "one free for each pointer that dies", "Pointers made from pointers", passes=STRAIGHT
-)
+@in_frees("one free for each pointer that dies", section=DERIVING)
 def freed_for_each(failure: Failure) -> object:
     """One block frees the same allocation twice. However many of its pointers die together, the
     allocation dies once."""
-    labels = [block.label for block in _freeing(failure.output, _owner(failure))]
+    labels = [block.label for block in _freeing(failure)]
     return failure.flaw.rule == "double free" and len(set(labels)) < len(labels)
 
 
-@mistake(
-    FREES,
-    "a free inside a loop that still needs the memory",
-    "Five ways to go wrong",
-    fails=[inputs.DO_WHILE],
-    passes=STRAIGHT,
-)
+@in_frees("a free in a loop that still uses it", section="Five ways to go wrong", fails=[DO_WHILE])
 def freed_in_loop(failure: Failure) -> object:
     """The last use in the text is not the last in time, if control can come round again."""
-    result, owner = failure.output, _owner(failure)
-    graph, home = result.graph(), definitions.allocations(result)[owner]
-    return failure.flaw.rule in ("use after free", "double free") and any(
-        find_path(graph, target, block.label, avoid=home)
-        for block in _freeing(result, owner)
-        for target in block.successors
-    )
+    graph, home = failure.output.graph(), definitions.allocations(failure.output)[_owner(failure)]
+    again = [find_path(graph, s, b.label, home) for b in _freeing(failure) for s in b.successors]
+    return failure.flaw.rule in ("use after free", "double free") and any(again)
 
 
-@mistake(
-    FREES, "derived pointers overlooked", "Pointers made from pointers", passes=[inputs.DO_WHILE]
-)
+@in_frees("freed while a derived pointer is still in use", section=DERIVING, passes=[DO_WHILE])
 def alias_ignored(failure: Failure) -> object:
-    """The owner is never read again, but a pointer that was made from it is. A family grows
-    through any number of copies, `ptradd`s and phis, and a phi may belong to several."""
+    """The memory is wanted until the last use of any member. A family grows through any number
+    of copies, `ptradd`s and phis, and a phi may belong to several."""
     function, owner = failure.args[0], _owner(failure)
     derived = failure.flaw.marked[1] != owner and not escapes(function, owner)
     return failure.flaw.rule == "use after free" and derived
 
 
-@mistake(FREES, "an allocation that escapes freed", AWAY, passes=STRAIGHT)
+@in_frees("an allocation that escapes freed", section=AWAY)
 def escape_freed(failure: Failure) -> object:
     """The pointer has gone where this function's variables no longer show whether it is in use.
     Try each of the four rules on every member of the family."""
     return failure.flaw.rule != "leak" and escapes(failure.args[0], _owner(failure))
 
 
-@mistake(FREES, "every call taken for an escape", AWAY, fails=inputs.ESCAPING[5:6], passes=STRAIGHT)
-def every_call_feared(failure: Failure) -> object:
-    """Look at the types: this callee has no way to hand the pointer on."""
-    function, owner = failure.args[0], _owner(failure)
-    pointers = family(function, owner)
-    lent = any(s.op == "call" and pointers.intersection(s.args) for s in function.statements())
-    return failure.flaw.rule == "leak" and lent and not _freeing(failure.output, owner)
-
-
-@mistake(FREES, "memory held longer than it is needed", DYING, passes=STRAIGHT[:1])
+@in_frees("memory held longer than it is needed", passes=STRAIGHT[:1])
 def freed_late(failure: Failure) -> object:
-    """Everything is freed in the end, but something dead is still held when an `alloc` runs."""
+    """Something dead is still held when an `alloc` runs. Check what counts as a use, and where in
+    its block each `free` goes."""
     return failure.flaw.rule == "peak"

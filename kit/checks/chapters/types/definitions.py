@@ -3,27 +3,17 @@
 from collections.abc import Iterator
 from functools import reduce
 
-from kit.checks.chapters.types.given import least_upper_bound
-from kit.ir import (
-    Edge,
-    Function,
-    Label,
-    Statement,
-    Type,
-    Var,
-    predecessors,
-    reverse_postorder,
-    verify,
-)
-from kit.ir.verify import verify_types
+from kit.checks.chapters.types.given import covers, least_upper_bound
+from kit.ir import Edge, Function, Label, Statement, Type, Var, predecessors, reverse_postorder
+from kit.ir.verify import verify, verify_types
 from kit.support.boxes import library
 from kit.support.lattice import Facts
 from kit.support.overloads import TRUE, UNSET, is_check, select, type_of
 
+Demand = tuple[Label, Statement, Type | Edge]
 
-def demands(
-    function: Function, facts: Facts, step: int = 1
-) -> Iterator[tuple[Label, Statement, Type | Edge]]:
+
+def demands(function: Function, facts: Facts, step: int = 1) -> Iterator[Demand]:
     """What the rules ask for, given these facts: a type for a statement, or an edge."""
     types, edges = facts
     preds = predecessors(function.graph())
@@ -46,6 +36,14 @@ def demands(
         ways = {UNSET: 0, TRUE: 1}.get(types[end.args[0]], 2) if end.op == "br" else 1
         for target in end.labels[:ways]:
             yield label, end, (label, target)
+
+
+def unmet(function: Function, facts: Facts) -> Iterator[Demand]:
+    """The demands that these facts make, and do not themselves grant."""
+    for label, statement, demand in demands(function, facts):
+        has = facts.values.get(statement.dest or "", UNSET)
+        if not (demand in facts.edges if isinstance(demand, tuple) else covers(has, demand)):
+            yield label, statement, demand
 
 
 def least_facts(function: Function, arg_types: dict[Var, Type]) -> Facts:

@@ -10,15 +10,8 @@ from kit.checks.chapters.types import inputs, judges, mistakes
 from kit.checks.chapters.types.faulty import fewer_uses
 from kit.checks.chapters.types.given import least_upper_bound
 from kit.checks.chapters.types.inputs import BRANCHES, EASY, HANDLERS, LOOPS, STRAIGHT
-from kit.checks.exercise import (
-    Criterion,
-    Failure,
-    Growth,
-    Implement,
-    Quality,
-    Question,
-    with_mistakes,
-)
+from kit.checks.exercise import Criterion, Failure, Growth, Implement, Question, with_mistakes
+from kit.checks.quality import in_every_run
 from kit.checks.subjects.dynamic_code import DYNAMIC_CODE
 from kit.checks.subjects.dynamic_traps import belt, sums
 from kit.checks.subjects.subject import Family, Values
@@ -69,7 +62,11 @@ INFER_TYPES = Implement(
     ),
     traps=inputs.ODD_PAIRS,
     families=(Family(partial(belt, last="b"), 260),),
-    growth=(Growth(CHAIN, COST, lambda n: inputs.to_infer(sums(n, checked=True)), 1_024),),
+    most_disguised=50,
+    growth=(
+        Growth(CHAIN, COST, lambda n: inputs.to_infer(sums(n, checked=True)), 1_024),
+        Growth("a loop of many phis", COST, lambda n: inputs.to_infer(belt(n, "b")), 1_024),
+    ),
     picture=_draw_facts,
 )
 
@@ -87,6 +84,7 @@ PRUNE = Implement(
         Criterion("handlers", 1, HANDLERS, "handlers"),
     ),
     families=(Family(partial(belt, last="a"), 220), Family(partial(sums, checked=True), 70)),
+    most_disguised=50,
     growth=(Growth(CHAIN, COST, lambda n: inputs.to_prune(sums(n, checked=True)), 1_024),),
 )
 
@@ -106,7 +104,7 @@ SPECIALISE = Implement(
     ),
     traps=[(each, True) for each in HANDLERS[:2]],
     most_disguised=24,
-    quality=Quality(judges.boxes_made, judges.more_boxes),
+    quality=in_every_run(judges.boxes_made, "boxes", "makes {} boxes"),
     growth=(Growth(CHAIN, COST, lambda n: inputs.to_specialise(sums(n, True, "b")), 512),),
 )
 
@@ -129,7 +127,7 @@ RELEASE_BOXES = Implement(
     ),
     traps=inputs.DEATHS,
     most_disguised=16,
-    quality=Quality(judges.peaks, judges.higher_peak),
+    quality=in_every_run(judges.peaks, "late", "holds {} boxes at once"),
     growth=(Growth(CHAIN, COST, lambda n: inputs.to_release(sums(n, True)), 512),),
 )
 

@@ -1,12 +1,14 @@
 """What chapter 11's answers are tried on, and how each exercise's arguments are made from it."""
 
+from itertools import product
+
 from kit.checks.chapters.types.definitions import least_facts, safe_checks
 from kit.checks.chapters.types.given import least_upper_bound, unspecialised
 from kit.checks.exercise import Args
 from kit.checks.subjects.dynamic_code import erased
 from kit.checks.subjects.dynamic_runs import runs
 from kit.checks.subjects.dynamic_traps import bril, python
-from kit.ir import Function, Instr, Phi, jump, remove_unreachable, variable_names
+from kit.ir import Function, Instr, Phi, jump, predecessors, remove_unreachable, variable_names
 from kit.passes.cleanup import merge_blocks, propagate_copies
 from kit.support.overloads import ANY, OVERLOADS, cast
 
@@ -35,18 +37,19 @@ def to_specialise(specimen: Function, stale: bool = False) -> Args:
 
 def to_release(specimen: Function, plain: bool = False) -> Args:
     """The function with every value boxed. With `plain`, it also unboxes its last parameter, and
-    has phis that hold no box."""
+    each join prints the number of the edge that led there: a phi that holds no box."""
     function = unspecialised(specimen)
     if plain:
-        names = variable_names(function)
+        names, start = variable_names(function), function.blocks[function.entry].body
         for param in list(function.params)[-1:]:
             unboxing = cast(opened := names.fresh("opened"), param, ANY, "int")
-            function.blocks[function.entry].body[:0] = [unboxing, Instr("print", args=[opened])]
-        zero = names.fresh("zero")
-        function.blocks[function.entry].body.insert(0, Instr("const", zero, "int", value=0))
-        for block in function.blocks.values():
-            inputs = [dict.fromkeys(phi.inputs, zero) for phi in block.phis]
-            block.phis += [Phi(names.fresh("k"), "int", each) for each in inputs]
+            start[:0] = [unboxing, Instr("print", args=[opened])]
+        for label, preds in predecessors(function.graph()).items():
+            if len(preds) > 1:
+                phi = Phi(names.fresh("way"), "int", {pred: names.fresh("k") for pred in preds})
+                start[:0] = [Instr("const", var, "int", value=n) for n, var in enumerate(phi.args)]
+                function.blocks[label].phis.insert(0, phi)
+                function.blocks[label].body.append(Instr("print", args=[phi.dest]))
     return (function,)
 
 
@@ -104,14 +107,16 @@ HANDLERS = [
         *(" x, a = True, a + 2", "return y"),
     ),
 ]
-# Every check, on the pairs of types that the subject's traps leave out.
+# Every operation and check, on every pair of types.
 _CHECKS = " ".join(
     f"{name} = call @{name} a b; {name}.ok = call @{name}.ok a b;"
     for name in OVERLOADS
     if name not in ("print", "error")
 )
-_PAIRS = "int any,int bool,float any,float bool,bool float,bool any,any int,any bool"
-ODD_PAIRS = [bril(types, f"{_CHECKS} ret a;") for types in _PAIRS.split(",")]
+ODD_PAIRS = [
+    bril(f"{a} {b}", f"{_CHECKS} ret a;")
+    for a, b in product(["int", "float", "bool", ANY], repeat=2)
+]
 THRIFT = [
     python("any int", "return a + b"),
     python("int int", "print(a)", "return a * a + b"),
@@ -135,25 +140,29 @@ SHARING = [
     ),
     python("int int", "while a < b:", " a, b = b, a", "return a"),
     python("int int", "if b < 1:", " a = 1", "return a"),
+    python("int int", "x = b", "if b < 1:", " print(b)", " x = a", "print(x)", "return a"),
     *HANDLERS[2:],
     (_CLIMB, True),
 ]
 # Each way for a box to die, just before the moment at which most are held.
 _BURST = "k = const 1; l = const 2; m = const 3; n = const 4; call @print k; call @print l;"
 _BURST += " call @print m; ret n;"
+_TEST = "c = call @less a b;"
 DEATHS = [
-    (bril("int int", f"{start} {_BURST}"), plain)
-    for start, plain in [
-        ("", False),
-        ("", True),
-        ("x = call @plus a b;", False),
-        ("e = call @error; u = const 0.5; call @print a; ok = call @plus.ok b b;", False),
-        (".t: jmp .j; .j: x = phi a .t; y = phi b .t; call @print y;", False),
-        ("c = call @less a b; br c .l .j; .l: ret a; .j:", False),
-        ("c = call @less a b; br c .l .j; .l: call @print a; .j:", False),
-        ("ok = call @plus.ok a b; br ok .l .j; .l: call @print a; ret b; .j:", False),
-        (".h: call @print a; c = call @less b b; br c .h .j; .j:", False),
-    ]
+    (bril("int int", f".t: {start} {_BURST}"), plain)
+    for plain in (False, True)
+    for start in (
+        "",
+        "x = call @plus a b;",
+        "e = call @error; u = const 0.5; call @print a; ok = call @plus.ok b b;",
+        "jmp .j; .j: x = phi a .t; y = phi b .t; call @print y;",
+        f"{_TEST} br c .l .j; .l: ret a; .j:",
+        f"{_TEST} br c .l .j; .l: call @print a; .j:",
+        ".h: call @print a; c = call @less b b; br c .h .j; .j:",
+        # On two edges into one block; and on the way into a block that leads to itself.
+        f"{_TEST} br c .j .m; .m: d = call @equal a a; br d .j .r; .r: ret b; .j:",
+        f"{_TEST} br c .h .r; .r: ret b; .h: ok = call @plus.ok a a; br ok .j .h; .j:",
+    )
 ]
 
 # The function that the workbook's prediction is about, and the variables that it asks for.

@@ -1,16 +1,11 @@
 """Verdicts on chapter 11's answers, each with a witness."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from itertools import zip_longest
 
-from kit.checks.chapters.types.definitions import (
-    demands,
-    least_facts,
-    safe_checks,
-    verify_compiled,
-)
+from kit.checks.chapters.types.definitions import least_facts, safe_checks, unmet, verify_compiled
 from kit.checks.chapters.types.faulty import infer_with_fewer_visits
 from kit.checks.chapters.types.given import covers, least_upper_bound
 from kit.checks.chapters.types.inputs import ASKED, PUZZLE
@@ -21,7 +16,7 @@ from kit.frontend.dynamic import dynamic
 from kit.ir import Function, Instr, Literal, ParseError, Phi, Type, Var, VerifyError, predecessors
 from kit.ir.ops import printed
 from kit.support.lattice import Facts
-from kit.support.overloads import BOX, TRUE, TYPES, UNSET, is_check, select
+from kit.support.overloads import BOX, OVERLOADS, TRUE, TYPES, UNSET, is_check, select
 
 Types = dict[Var, Type]
 Counts = dict[str, int]  # a number for each run, by the words that describe the run
@@ -70,9 +65,7 @@ def uncovered(facts: Facts, function: Function, arg_types: Types) -> Flaw | None
                 return Flaw("too low", _during(run, message), (var,))
         for edge in run.edges:
             if edge not in facts.edges:
-                message = (
-                    f"control goes from `{edge[0]}` to `{edge[1]}`, an edge that is said to be dead"
-                )
+                message = f"control goes from `{edge[0]}` to `{edge[1]}`, which you call dead"
                 return Flaw("too low", _during(run, message), (edge,))
     return None
 
@@ -86,23 +79,20 @@ def _not_covered(var: Var, value: Literal, type: Type, checks: bool) -> str:
 
 
 def _unmet(facts: Facts, function: Function) -> Flaw | None:
-    for label, statement, demand in demands(function, facts):
+    for label, statement, demand in unmet(function, facts):
         if isinstance(demand, tuple):
-            if demand not in facts.edges:
-                message = f"By your own facts, `{statement}` in `{label}` can go to `{demand[1]}`"
-                return Flaw("too low", f"{message}, but you call that edge dead.", (demand,))
-        elif statement.dest and not covers(type := facts.values[statement.dest], demand):
-            message = f"By your own facts, `{statement}` gives `{demand}`"
-            return Flaw("too low", f"{message}, but you have `{type}`.", (statement.dest,))
+            message = f"By your own facts, `{statement}` in `{label}` can go to `{demand[1]}`"
+            return Flaw("too low", f"{message}, but you call that edge dead.", (demand,))
+        var = statement.dest or ""
+        message = f"By your own facts, `{statement}` gives `{demand}`"
+        return Flaw("too low", f"{message}, but you have `{facts.values[var]}`.", (var,))
     return None
 
 
 def _not_least(facts: Facts, least: Facts) -> Flaw:
     for var, type in least.values.items():
-        if facts.values[var] != type:
-            message = (
-                f"`{var}` is `{type}` in the least fixpoint, but you have `{facts.values[var]}`."
-            )
+        if (yours := facts.values[var]) != type:
+            message = f"`{var}` is `{type}` in the least fixpoint, but you have `{yours}`."
             return Flaw("least", message, (var,))
     edge = min(facts.edges ^ least.edges)
     message = f"No rule makes an edge from `{edge[0]}` to `{edge[1]}` live, but you have it."
@@ -129,11 +119,9 @@ def judge_pruned(pruned: Function, function: Function, facts: Facts) -> Flaw | N
         if isinstance(phi, Phi) and len(set(phi.args) - {phi.dest}) == 1:
             return Flaw("phi", f"`{phi}` is trivial: it only repeats one variable.", (phi.dest,))
     for label, preds in predecessors(pruned.graph()).items():
-        if len(preds) == 1 and pruned.blocks[preds[0]].terminator.op == "jmp":
-            message = f"`{preds[0]}` jumps to `{label}`, which has no other predecessor"
-            return Flaw(
-                "merge", f"{message}, so the two should be one block.", ((preds[0], label),)
-            )
+        if len(preds) == 1 and pruned.blocks[pred := preds[0]].terminator.op == "jmp":
+            message = f"`{pred}` jumps to `{label}`, which has no other predecessor"
+            return Flaw("merge", f"{message}, so the two should be one block.", ((pred, label),))
     return None
 
 
@@ -149,26 +137,31 @@ def judge_specialised(compiled: Function, function: Function, types: Types) -> F
         overload = select(instr.funcs[0], [types[var] for var in instr.args])
         return (overload.check if is_check(instr) else overload.perform)(instr.dest, instr.args)
 
-    def dispatches(expected: Run, run: Run) -> Flaw | None:
-        needed = sum(_code(selected(instr)).endswith(".any") for instr in expected.calls)
-        if run.dispatches > needed:
-            message = f"the result dispatches {run.dispatches} time(s); the types call for {needed}"
-            return Flaw("dispatch", _during(expected, message))
+    def same_calls(expected: Run, run: Run) -> Flaw | None:
+        """Those of the library, that is: a run does not list opcodes."""
+        wanted, came = _overloads(map(selected, expected.calls)), _overloads(run.calls)
+        for one, other in zip_longest(wanted, came, fillvalue="nothing more"):
+            if one != other:
+                message = f"the types call for {one} next, but the result calls {other}"
+                return Flaw("dispatch", _during(expected, message))
         return None
 
     flaw = _judge_form(compiled, function)
-    if flaw := flaw or _judge_runs(compiled, function, arg_types, further=dispatches):
+    if flaw := flaw or _judge_runs(compiled, function, arg_types, further=same_calls):
         return flaw
     written = Counter(_code(instr) for block in compiled.blocks.values() for instr in block.body)
     if written["@release"] or written["@retain"]:
-        return Flaw(
-            "released", "The result retains or releases a box, which is the next pass's job."
-        )
+        return Flaw("released", "The result retains or releases a box: that is for the next pass.")
     for instr in [i for block in function.blocks.values() for i in block.body if i.funcs]:
         written[code := _code(selected(instr))] -= 1
         if written[code] < 0:
             return Flaw("overload", f"`{instr}` must become a `{code}`, but the result lacks one.")
     return None
+
+
+def _overloads(code: Iterable[Instr]) -> list[str]:
+    names = (name for instr in code for name in instr.funcs)
+    return [f"`@{name}`" for name in names if name.split(".")[0] in OVERLOADS]
 
 
 def _code(instr: Instr) -> str:
@@ -180,14 +173,6 @@ def boxes_made(compiled: Function, function: Function, types: Types) -> Counts:
     return {_opening(function, args): Run(compiled, args).boxes - len(args) for args in lists}
 
 
-def more_boxes(made: Counts, best: Counts) -> Flaw | None:
-    for run, yours in made.items():
-        if yours > best[run]:
-            message = f"the result makes {yours} boxes, and the reference only {best[run]}"
-            return Flaw("boxes", f"{run}, {message}.")
-    return None
-
-
 def judge_released(released: Function, function: Function) -> Flaw | None:
     ints = ["int"] * len(function.params)
     return _judge_form(released, function) or _judge_runs(released, function, ints, counted=True)
@@ -196,14 +181,6 @@ def judge_released(released: Function, function: Function) -> Flaw | None:
 def peaks(released: Function, function: Function) -> Counts:
     lists = argument_lists(["int"] * len(function.params))
     return {_opening(function, args): Run(released, args, counted=True).peak for args in lists}
-
-
-def higher_peak(held: Counts, best: Counts) -> Flaw | None:
-    for run, yours in held.items():
-        if yours > best[run]:
-            message = f"the result holds {yours} boxes at once, and the reference only {best[run]}"
-            return Flaw("late", f"{run}, {message}: a box outlives its last use.")
-    return None
 
 
 def _judge_form(compiled: Function, function: Function) -> Flaw | None:
