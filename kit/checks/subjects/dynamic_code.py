@@ -241,7 +241,9 @@ class DynamicCode(Functions):
                 smaller.blocks[label].terminator = Instr("ret", args=[var])
                 remove_unreachable(smaller)
                 yield smaller
-        yield from (_untyped(each, specimen) for each in smaller_functions(_typed_alike(specimen)))
+        for smaller in smaller_functions(_typed_alike(specimen)):
+            if smaller.params.keys() <= specimen.params.keys():
+                yield _untyped(smaller, specimen)
 
 
 DYNAMIC_CODE = DynamicCode()

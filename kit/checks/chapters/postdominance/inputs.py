@@ -227,12 +227,15 @@ USELESS = [
 
 _ALONE = """x: int = load p; | store p n; | q: ptr<int> = alloc n; | free p; | x: int = get;
 | k: char = int2char back; | x: int = call @show n; | call @note n; | x: int = div n zero;
+| x: int = div zero zero; | k: int = sub n n; x: int = div zero k;
 | nop; near q p; x: int = mul n n; g: float = fdiv f f; u: int = undef;"""
 ODD_CODE = [
     # Whatever has an effect or may fail, alone under a branch.
     *(f"new p; br c .a .z; .a: {statement} .z: free p;" for statement in _ALONE.split("|")),
     "br c .a .z; .a: set x n; .z: x: int = get; print x;",
     every_opcode("a p f", shown=False),
+    "br c .a .b; .a: ret; .b: ret;",
+    *(f"jmp .h; .h: br c .g .z; .g: br d {arms}; .z: print n;" for arms in (".h .g", ".g .h")),
     # Equal statements and equal branches, in blocks with different controllers.
     "br c .a .y; .a: print n; .y: br d .b .z; .b: print n; .z:",
     "br c .p .q; .p: br d .a .z; .q: br e .b .z; .a: br d .x .z; .b: br d .x .z; .x: print n; .z:",
@@ -242,12 +245,15 @@ ODD_CODE = [
         for left, right in product(["jmp .h;", "br d .g .h;"], ["jmp .h;", "br e .x .z; .z: ret;"])
         for body in ("", "print n;")
     ),
-    # A phi that gets one variable by several edges, and another whose only use is to decide.
+    # A phi that gets one variable by several edges: an `undef`, even, or itself.
     *(
-        f"""br c .a .b; .a: br d .x .z; .b: br e .y .z; .x: jmp .z; .y: .z:
-        w: int = phi {inputs}; print w;"""
-        for inputs in ("n .a m .x n .b m .y", "n .x n .a m .y m .b", "n .x m .y m .a n .b")
+        f"""u: int = undef; br c .a .b; .a: br d .x .z; .b: br e .y .z; .x: jmp .z; .y: .z:
+        w: int = phi {inputs}; br c .end .p; .p: print w; .end:"""
+        for inputs in ("n .a m .x n .b m .y", "n .x n .a m .y m .b", "u .x m .y u .a n .b")
     ),
+    """.l: w: int = phi n .entry w .a w .b; print w; br c .t .z; .t: br d .a .b;
+    .a: jmp .l; .b: jmp .l; .z:""",
+    # A phi whose only use is to decide.
     "br c .a .y; .a: .y: t: bool = phi d .entry e .a; br t .b .z; .b: print n; .z:",
     # A useless branch that is listed below its arms; and some in and after a loop.
     "jmp .t; .z: print n; ret; .a: jmp .z; .b: jmp .z; .t: br c .a .b;",
@@ -312,6 +318,7 @@ _BACK = "t: ptr<int> = load box; show t;"
 _WAYS_OUT = [
     f"{BOX} store box r; {_BACK}",
     f"{BOX} call @stash_in r n box; {_BACK}",
+    f"{BOX} call @stash_amid n box n r; {_BACK}",
     f"{BOX} new top of ptr<ptr<int>>; store top box; call @bury top r; {_BACK}",
     "call @stash slot r; t: ptr<int> = load slot; show t;",
     "t: ptr<any> = call @blur r; show t;",
@@ -327,12 +334,18 @@ ODD_POINTERS = [
     # A cell of addresses does not get out with what it holds, nor a cell with what it is next to.
     f"{P} {BOX} store box p; r: ptr<int> = load box; store slot r; {Q} show r; call @bump q;",
     f"{P} {Q} r: ptr<int> = call @same q; call @both r p; call @stash slot r; show p;",
+    f"{P} {Q} call @both p this; t: bool = call @is_small p; call @poke n n n p; ret q;",
     # One instruction is the last to read two members, or one member twice, or two families.
-    f"{P} copy q p; print p q;",
-    f"{P} call @both p p; {Q} new r; near s r; call @both q s;",
-    # A pointer dies on both arms of one branch, and two die on one edge into a join.
+    f"{P} copy q p; print p q; {Q} call @both q q; new r; near s r; {Q} call @both q s;",
+    # Four families meet in a phi, and die together: at an instruction, or on an edge.
+    *(
+        f"""new o; new p; new q; new r; br c .a .b; .a: br d .x .j; .b: br e .y .j; .x: jmp .j; .y:
+        .j: s: ptr<int> = phi {inputs}; br e .u .z; .u: store s n; .z: br d .v .w; .v: {end} .w:"""
+        for inputs in ("o .a p .b q .x r .y", "r .y q .x p .b o .a")
+        for end in ("store s m;", "")
+    ),
+    # A pointer dies on both arms of one branch.
     f"{P} br c .a .z; .a: br d .y .y; .y: show p; br e .z .z; .z: {Q}",
-    f"{P} {Q} x: int = id n; br c .a .z; .a: x: int = load p; store q x; .z: print x;",
     # One dies on two edges into a block with a phi, or on the way into a loop of one block.
     f"{P} br c .z .a; .a: br d .z .b; .b: show p; ret; .z: x: int = phi n .entry m .a; print x;",
     f"{P} thrice; br c .l .b; .b: show p; ret; .l: {Q} count; br more .l .z; .z:",

@@ -102,7 +102,7 @@ SPECIALISE = Implement(
         Criterion("phis", 2, BRANCHES + LOOPS + HANDLERS, "handlers", count=5),
         Criterion("few boxes", 1, inputs.THRIFT, "loops", precision=True, count=4),
     ),
-    traps=[(each, True) for each in HANDLERS[:2]],
+    traps=[inputs.REBOXING, *((each, True) for each in HANDLERS[:2])],
     most_disguised=24,
     quality=in_every_run(judges.boxes_made, "boxes", "makes {} boxes"),
     growth=(Growth(CHAIN, COST, lambda n: inputs.to_specialise(sums(n, True, "b")), 512),),

@@ -123,6 +123,10 @@ THRIFT = [
     python("int int", "x = 0.5", "if a < b:", " x = a", " print(b)", " b = 1", "return x"),
     python("int int", "if a < b:", " if a < 0:", "  return b", " a = 0.5", "return a"),
 ]
+# One block needs a box of each type twice, with much in between.
+_ROUND = "p{0} = call @plus a x; q{0} = call @less y a; r{0} = call @equal a z; k{0} = const 2;"
+_ROUNDS = " call @print a; ".join(map(_ROUND.format, range(2)))
+REBOXING = bril("any", f"x = const 1; y = const 0.5; z = const true; {_ROUNDS} ret y;")
 
 ONE_USE = [python("int int", "print(a)", "return b")]
 ONE_BLOCK = [
@@ -156,6 +160,7 @@ DEATHS = [
         "x = call @plus a b;",
         "e = call @error; u = const 0.5; call @print a; ok = call @plus.ok b b;",
         "jmp .j; .j: x = phi a .t; y = phi b .t; call @print y;",
+        "jmp .j; .j: w = phi a .t; x = phi a .t; y = phi b .t; z = phi a .t;",
         f"{_TEST} br c .l .j; .l: ret a; .j:",
         f"{_TEST} br c .l .j; .l: call @print a; .j:",
         ".h: call @print a; c = call @less b b; br c .h .j; .j:",
