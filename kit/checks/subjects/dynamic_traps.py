@@ -171,7 +171,7 @@ TRAPS = (
         for body in (
             """br c .m .n; .m: br d .x .y; .n: br d .y .x;
             .x: p = phi h .m k .n; ret p; .y: q = phi h .m k .n; ret q;""",
-            "br c .j .m; .m: jmp .j; .j: x = phi k .t h .m; call @print x; ret k;",
+            "br c .j .t.j; .t.j: jmp .j; .j: x = phi k .t h .t.j; call @print x; ret k;",
             "br c .j .m; .m: br d .j .n; .n: jmp .j; .j: x = phi k .t k .m h .n; ret x;",
             "br c .j .m; .m: br d .j .n; .n: ret h; .j: x = phi k .t c .m; ret x;",
             f".l: x = phi h .t k .l; {_SURE} br ok .z .l; .z: ret x;",

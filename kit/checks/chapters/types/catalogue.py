@@ -147,11 +147,11 @@ def phis_retain(function: Function) -> Function:
 
 SETS = Answer("join_types", by_sets)
 SWEEPS = Answer("infer_types", by_sweeping)
-SOLVING = Answer("infer_types", infer_with_fewer_visits)
 PRUNING = Answer("prune", by_types_alone)
 EDGES = Answer("specialise", edges_first)
 RETAINING = Answer("release_boxes", phis_retain)
 
+_ORDER = "reverse_postorder(function.graph(), function.entry)"
 _TIDY = "merge_blocks(propagate_copies(function))"
 _UNPHI = """for block in function.blocks.values():
         block.phis = [phi for phi in block.phis if len(phi.inputs) > 1]
@@ -176,11 +176,11 @@ ANSWERS = [
     SETS.but(mistakes.int_promoted, {'"float": "x"': '"float": "ix"'}),
     SETS.but(mistakes.true_unrelated, {'"bool": "tf"': '"bool": "f"'}),
     SETS.but(mistakes.equals_missed, {"    return": "    a = ANY if a == b else a\n    return"}),
-    SOLVING.but(None, {"= fewer_uses(": "= use_lists("}),
-    SWEEPS.but(None, {}, slow=True),
+    SWEEPS,
+    SWEEPS.but(None, {_ORDER: "function.blocks"}, slow=True),
     SWEEPS.but(mistakes.pessimistic, {"in edges else UNSET": 'in edges else "any"'}),
     SWEEPS.but(mistakes.one_trip, {"while before != (types, edges)": "for _ in range(1)"}),
-    SOLVING.but(mistakes.late_edge, {}),
+    Answer("infer_types", infer_with_fewer_visits, mistakes.late_edge),
     SWEEPS.but(mistakes.every_edge, {"1 if sure else 2": "2"}),
     SWEEPS.but(
         mistakes.bool_literal, {"= type_of(": "= TRUE if instr.value is True else type_of("}

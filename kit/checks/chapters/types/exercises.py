@@ -65,7 +65,7 @@ INFER_TYPES = Implement(
     most_disguised=50,
     growth=(
         Growth(CHAIN, COST, lambda n: inputs.to_infer(sums(n, checked=True)), 1_024),
-        Growth("a loop of many phis", COST, lambda n: inputs.to_infer(belt(n, "b")), 1_024),
+        Growth(CHAIN, COST, lambda n: inputs.to_infer(DYNAMIC_CODE.in_order(sums(n))), 1_024),
     ),
     picture=_draw_facts,
 )
