@@ -105,6 +105,8 @@ def diagnose(runner: Runner, first: Trial, shrunk: Trial, seconds: float) -> Mis
         return own or (COLLISION if trials.names_collide() else SPELLING)
     if found := known(exercise.mistakes, first.failure, shrunk.failure):
         return only(found)
+    if case.names and trials.all_pass(under_unseen_names(case)[1]):
+        return None  # it may keep a cache, and then any change at all would look like a cure
     tidy = case.of(subject.in_order(case.specimen))
     if tidy.text != case.text and trials.all_pass([tidy]):
         return ORDER if trials.others_are_cured(subject.in_order) else None

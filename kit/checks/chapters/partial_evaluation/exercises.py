@@ -14,7 +14,7 @@ from kit.checks.chapters.partial_evaluation.inputs import functions, programs
 from kit.checks.exercise import Criterion, Failure, Growth, Implement, Question, with_mistakes
 from kit.checks.pictures import beside, picture_of
 from kit.checks.subjects import shapes
-from kit.checks.subjects.functions import SSA_FUNCTIONS
+from kit.checks.subjects.functions import SSA_FUNCTIONS, UNRUN_FUNCTIONS
 from kit.checks.subjects.large_functions import both_ways, conveyor, on_shape, relay
 from kit.checks.subjects.programs import PROGRAMS
 from kit.checks.subjects.subject import Family
@@ -53,7 +53,7 @@ SHAPES = (
 _analysis = partial(
     Implement,
     module=f"{PACKAGE}.division",
-    subject=inputs.Unrun(),
+    subject=UNRUN_FUNCTIONS,
     extras=inputs.some_generalised,
     gate=EASY,
     keeps_arguments=True,

@@ -8,28 +8,16 @@ from itertools import product
 from random import Random
 from typing import Any
 
-from kit.checks.behaviour import judge_form, unfit
+from kit.checks.behaviour import unfit
 from kit.checks.chapters.partial_evaluation import definitions
 from kit.checks.chapters.partial_evaluation.definitions import MOST_POINTS, division, points
 from kit.checks.chapters.partial_evaluation.given import fold
 from kit.checks.exercise import Args
 from kit.checks.subjects.function_traps import WITH_PHIS, diamond, every_opcode, loop, main
-from kit.checks.subjects.functions import SSA_FUNCTIONS, SsaFunctions, phis
+from kit.checks.subjects.functions import SSA_FUNCTIONS, phis
 from kit.checks.subjects.programs import PROGRAMS
-from kit.ir import OPS, Function, Instr, Program, Var, is_ssa
+from kit.ir import OPS, Function, Instr, Program, Var
 from kit.support.staging import State, bind
-
-
-class Unrun(SsaFunctions):
-    """Any function in SSA. It is never run, so it may take pointers and have dead blocks."""
-
-    def normal(self, function: Function) -> Function:
-        return function if is_ssa(function) else super().normal(function)
-
-    def unfit(self, specimen: Function) -> str | None:
-        flaw = judge_form(specimen, ssa=True)
-        return flaw.message if flaw else None
-
 
 # A char goes by its number, since the engine takes any string in a case for a name.
 _VALUES: dict[str, list[Any]] = {
@@ -246,12 +234,9 @@ _TRAPS: list[Args] = [
 _POINTERS = """@main(m: ptr<int>, box: ptr<ptr<int>>, a: int): ptr<int> { k: ptr<int> = ptradd m a;
     x: int = load m; y: int = load k; store m a; store box k; z: int = call @peek m;
     print x y m; free m; ret m; }"""
-_DEAD_BLOCK = """.top: jmp .j; .dead: k: int = add a a; y: int = add k b; u: int = undef; print k;
-    .j: x: int = phi a .top y .dead; z: int = phi b .top k .dead; print x z;"""
 TO_ANALYSE = [
     *_TRAPS,
     (every_opcode("a p f"), {}),
-    (main(_DEAD_BLOCK), {"a": 1}),
     *((_POINTERS, static) for static in ({"m": 0, "box": 0}, {"m": 0, "a": 1}, {"a": 1})),
     # A consistent division need not be the least.
     (main("k: int = const 1; x: int = add a k; y: int = id a; print x y;"), {"a": 1}, {"k", "y"}),
