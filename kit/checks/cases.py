@@ -135,10 +135,11 @@ def _disguised(cases: list[Case], layers: int = 1) -> Iterator[Case]:
         original = fair = case = cases[turn % len(cases)]
         if not case.valid:
             continue
-        disguises, rng = case.exercise.subject.disguises, _luck(case, turn // len(cases))
-        for disguise in rng.sample(disguises, min(layers, len(disguises))):
+        subject, rng = case.exercise.subject, _luck(case, turn // len(cases))
+        for disguise in rng.sample(subject.disguises, min(layers, len(subject.disguises))):
             fair = case if case.valid else fair
-            case = fair.of(disguise(fair.specimen, rng))
+            specimen = subject.out_of_order(fair.specimen) if fair is original else fair.specimen
+            case = fair.of(disguise(specimen, rng))
         # To ask whether a case is valid may mean running it, so the last layer waits for its names.
         for each in case, fair:
             if names := each.names:

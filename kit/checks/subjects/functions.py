@@ -181,6 +181,12 @@ class Functions(Subject[Function]):
                 phi.inputs = {pred: phi.inputs[pred] for pred in preds}
         return tidy
 
+    def out_of_order(self, specimen: Function) -> Function:
+        function = specimen.copy()
+        for phi in phis(function):
+            phi.inputs = dict(reversed(phi.inputs.items()))
+        return function
+
     def plain(self, specimen: Function) -> Function:
         return plainly_typed(specimen)
 
@@ -194,7 +200,8 @@ class ReachableFunctions(Functions):
     features = {name: test for name, test in _FEATURES.items() if name != "an unreachable node"}
 
     def normal(self, function: Function) -> Function:
-        remove_unreachable(function)
+        if shapes.FEATURES["an unreachable node"](function.graph(), function.entry):
+            remove_unreachable(function)  # which would also put each phi's inputs in order
         return function
 
     def unfit(self, specimen: Function) -> str | None:

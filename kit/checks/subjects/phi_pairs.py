@@ -27,5 +27,4 @@ def _pairs(for_x: str) -> str:
           j: int = sub i one; more: bool = ge j one; br more .h .done; .done:""")
 
 
-# The parser lists a phi's inputs in the order of the blocks, so they are shuffled afterwards.
 PHI_PAIRS = [shuffled(function(_pairs(each)), Random(each)) for each in _ROUND_THE_LOOP]

@@ -238,6 +238,9 @@ class Programs(Subject[Program]):
         order = dict.fromkeys([*_reached(specimen), *specimen.functions])
         return Program.of(*(self.functions.in_order(specimen.functions[name]) for name in order))
 
+    def out_of_order(self, specimen: Program) -> Program:
+        return Program.of(*map(self.functions.out_of_order, specimen.functions.values()))
+
     def draw(self, specimen: Program, **overlays: Any) -> Any:
         return draw.cfg(specimen, **overlays)
 

@@ -68,6 +68,10 @@ class Subject(Generic[T]):
         """The same specimen, listed as a tidy programmer would list it."""
         return specimen
 
+    def out_of_order(self, specimen: T) -> T:
+        """The same specimen, with a list reversed whose order means nothing."""
+        return specimen
+
     def plain(self, specimen: T) -> T:
         """One of the same size with nothing odd in its details, for shrinking to try."""
         return specimen
