@@ -27,16 +27,16 @@ def collisions(passed: Iterable[tuple[Case, Json]]) -> Iterator[Case]:
     yield from islice(_with_names_added(results), MOST)
     # The smallest make the best witnesses, but have too few names to give away.
     spread = [*results[:4], *results[4 :: len(results) // MOST + 1]]
-    clashes = (with_invented_names(case, decode(output), tries=2) for case, output in spread)
+    clashes = (_with_invented_names(case, decode(output)) for case, output in spread)
     yield from islice((case for each in clashes for case in each), 2 * MOST)
 
 
-def with_invented_names(case: Case, output: Any, tries: int) -> Iterator[Case]:
+def _with_invented_names(case: Case, output: Any) -> Iterator[Case]:
     """The case again, already holding the names that the answer made up for it."""
     invented = _invented(case, output)
     spaces = [[name for name in space if name not in case.invented] for space in case.names]
     if invented:
-        for new in islice(colliding_names(spaces, invented, Random(case.text)), tries):
+        for new in islice(colliding_names(spaces, invented, Random(case.text)), 2):
             yield from _clash(case, new)
 
 

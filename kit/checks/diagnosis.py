@@ -1,6 +1,7 @@
 """Naming the mistake behind a failure, by experiment. A false name is worse than none."""
 
 import json
+import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -10,8 +11,6 @@ from random import Random
 from typing import Any
 
 from kit.checks.cases import SEED, Case, awkward_cases, case_of, cases_of, under_unseen_names
-from kit.checks.codec import decode
-from kit.checks.collisions import with_invented_names
 from kit.checks.exercise import Chosen, Failure, Flaw, Implement, Mistake
 from kit.checks.reference import is_withheld
 from kit.checks.runner import Runner
@@ -122,10 +121,13 @@ class _Experiments:
         self.runner, self.seconds = runner, seconds
         self.case, self.precision = shrunk.case, shrunk.imprecise
 
-    def failure(self, case: Case) -> Failure | None:
+    def trial(self, case: Case) -> Trial:
         if case.precision != self.precision or case.guarded:
             case = replace(case, precision=self.precision, guarded=False, accepted=set())
-        return try_case(self.runner, case, self.seconds).failure
+        return try_case(self.runner, case, self.seconds)
+
+    def failure(self, case: Case) -> Failure | None:
+        return self.trial(case).failure
 
     def all_pass(self, cases: Iterable[Case]) -> bool:
         return all(each.valid and not self.failure(each) for each in cases)
@@ -156,14 +158,14 @@ class _Experiments:
         return self.all_pass(each for each in twins if each.valid)
 
     def names_collide(self) -> bool:
-        """Whether it passes under long names of no meaning, but not under its own."""
-        case, names = self.case, plain_names(self.case.names)
-        if self.failure(case.renamed({old: f"{new}qz{new}" for old, new in names.items()})):
-            return False
-        plain = case.renamed(names)
-        output = decode(try_case(self.runner, plain, self.seconds).output)
-        clashes = with_invented_names(plain, output, tries=6)
-        return bool(case.invented) or any(map(self.failure, clashes))
+        """Whether it passes once some name is a little longer, and then makes that name up."""
+        for name in [name for space in self.case.names for name in space if len(name) > 1][:20]:
+            twin = self.case.renamed({name: f"{name}77"})
+            trial = self.trial(twin)
+            made_up = re.search(rf"(?<![\w.]){re.escape(name)}(?![\w.])", json.dumps(trial.output))
+            if made_up and not trial.failure:
+                return True
+        return False
 
     def _others(self) -> list[Case]:
         return [each for each in awkward_cases(self.case.exercise, SEED) if not each.family]

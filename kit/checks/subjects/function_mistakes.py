@@ -7,7 +7,7 @@ from kit.checks.exercise import Failure, mistake
 from kit.checks.subjects import shapes
 from kit.checks.subjects.disguises import CONFUSABLE
 from kit.checks.subjects.function_traps import main
-from kit.ir import OPS, Block, Function, Instr, jump, label_names, predecessors, split_edge
+from kit.ir import OPS, Block, Function, Instr, jump, label_names, split_edge
 from kit.ir.ops import TYPE_NAMES
 
 _WIDE_PRINT = main("x: int = add a a; y: int = id x; z: int = id y; print a a a z;")
@@ -97,13 +97,6 @@ def first_operands(failure: Failure) -> object:
     return is_wide(failure.specimen)
 
 
-@mistake("", "a join with more than two predecessors")
-def third_predecessor(failure: Failure) -> object:
-    """Your code passed every case in which at most two paths meet at a block. Follow what it does
-    with the third predecessor."""
-    return shapes.widest(predecessors(failure.specimen.graph())) > 2
-
-
 @mistake("", "an `undef` treated as special", cure=_all_defined)
 def undef_apart(failure: Failure) -> object:
     """This input passes with a constant in place of each `undef`. An `undef` assigns its variable
@@ -118,4 +111,4 @@ def loose_type(failure: Failure) -> object:
     return is_loosely_typed(failure.specimen)
 
 
-MISTAKES = self_loop, both_arms, first_operands, third_predecessor, undef_apart, loose_type
+MISTAKES = self_loop, both_arms, first_operands, undef_apart, loose_type
