@@ -104,7 +104,7 @@ def diagnose(runner: Runner, first: Trial, shrunk: Trial, seconds: float) -> Mis
         return own or (COLLISION if trials.names_collide() else SPELLING)
     if found := known(exercise.mistakes, first.failure, shrunk.failure):
         return only(found)
-    if case.names and trials.all_pass(under_unseen_names(case)[1]):
+    if case.names and not case.family and trials.all_pass(under_unseen_names(case)[1]):
         return None  # it may keep a cache, and then any change at all would look like a cure
     tidy = case.of(subject.in_order(case.specimen))
     if tidy.text != case.text and trials.all_pass([tidy]):
