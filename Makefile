@@ -2,13 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: start test lint demo book site browser-test
+.PHONY: start test lint demo book site kernel-test browser-test
 
 start: .venv/.kit
 	$(BIN)/ssakit start
 
 test: .venv/.test
-	$(BIN)/python -m pytest -n auto --nbval-lax tests notebooks solutions
+	$(BIN)/python -m pytest -n auto --nbval-lax tests notebooks
+
+kernel-test: .venv/.test
+	$(BIN)/python -m pytest -n auto --nbval-lax solutions
 
 lint: .venv/.lint .venv/.test
 	$(BIN)/ruff check

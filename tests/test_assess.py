@@ -16,7 +16,10 @@ from kit.checks.exercise import Criterion, Flaw, Implement
 from kit.checks.feedback import as_html, as_text
 from kit.checks.registry import find_exercise
 from kit.checks.runner import LocalRunner, Outcome
+from kit.checks.subjects.function_mistakes import both_arms, doubled_targets
+from kit.checks.subjects.functions import FUNCTIONS
 from kit.checks.subjects.graphs import GRAPHS
+from kit.ir import Names
 from kit.passes.dominance import dominator_tree
 
 CHAPTER = find_exercise("dominator_tree")[0]
@@ -99,6 +102,37 @@ def test_the_names_that_an_answer_invents_are_used_against_it():
     report = assess(exercise, LocalRunner(lambda graph, entry: "__block1"))
     assert (report.earned, report.mistake) == (1, COLLISION)
     assert assess(exercise, LocalRunner(lambda graph, entry: "_" + max(graph, key=len))).earned == 2
+
+
+def on_functions(answer):
+    """The report on an exercise that asks for a name which the function does not have."""
+
+    def judge(name, code):
+        taken = name in {*code.types(), *code.blocks, "wrong"}
+        return Flaw("taken", "It is taken.") if taken else None
+
+    cases = Criterion("any", 2, ["@main(a: int) { print a; }"])
+    exercise = Implement("fresh", "", FUNCTIONS, ("function",), str, judge, cases, (cases,))
+    return assess(exercise, LocalRunner(answer))
+
+
+def test_an_invented_name_is_hidden_in_an_unread_parameter():
+    def avoids_statements(code):
+        taken = {var for each in code.statements() for var in [each.dest, *each.args]}
+        return Names([*filter(None, taken), *code.blocks]).fresh("novel")
+
+    report = on_functions(avoids_statements)
+    assert report.mistake is COLLISION and "novel" in report.failure.specimen.params
+    assert on_functions(lambda f: Names([*f.types(), *f.blocks]).fresh("novel")).earned == 2
+
+
+@pytest.mark.parametrize("also_if_long", [False, True])
+def test_a_feature_is_blamed_only_if_it_explains_every_failure(also_if_long):
+    def answer(code):
+        fails = doubled_targets(code) or also_if_long and len(code.blocks) > 6
+        return "wrong" if fails else Names([*code.types(), *code.blocks]).fresh("novel")
+
+    assert on_functions(answer).mistake is (None if also_if_long else both_arms)
 
 
 def test_two_faults_get_two_explanations_and_one_gets_one():

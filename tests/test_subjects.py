@@ -47,6 +47,17 @@ def test_disguises_change_a_copy_and_mostly_keep_it_fair(subject):
 
 
 @by_subject
+def test_variations_change_a_copy_and_are_often_fair(subject):
+    rng = Random(1)
+    specimens = [subject.split(each)[0] for each in subject.traps] * 2
+    before = [*map(repr, specimens)]
+    varied = [subject.vary(each, rng) for each in specimens]
+    fair = [new for new, old in zip(varied, before, strict=True) if repr(new) != old]
+    assert sum(not subject.unfit(each) for each in fair) >= len(specimens) / 3
+    assert [*map(repr, specimens)] == before
+
+
+@by_subject
 def test_renaming_keeps_a_specimen_fair_and_its_names_apart(subject):
     rng = Random(2)
     for style in range(len(AWKWARD)):

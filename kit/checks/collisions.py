@@ -41,7 +41,7 @@ def _with_invented_names(case: Case, output: Any) -> Iterator[Case]:
 
 
 def _invented(case: Case, output: Any) -> list[str]:
-    found = sorted(_strings(output) - _strings(case.args)) if case.names else []
+    found = sorted(names_in(output) - names_in(case.args)) if case.names else []
     return [name for name in found if _NAME.fullmatch(name)]
 
 
@@ -71,7 +71,7 @@ def _with_rare_names(results: Iterable[tuple[Case, Json]]) -> Iterator[Case]:
         words = {*_WORD.findall(str(sent))} - {*_WORD.findall(case.text)}
         words = {word for word in words if seen[word] < 3}
         seen.update(words)
-        found = _strings(decode(sent)) if words else set()
+        found = names_in(decode(sent)) if words else set()
         rare = [name for name in sorted(found) if words & {*_WORD.findall(name)}]
         for name in filter(_NAME.fullmatch, rare[:2]):
             for space in case.names:
@@ -89,7 +89,8 @@ def _clash(case: Case, new: Mapping[str, str]) -> Iterator[Case]:
         yield clash
 
 
-def _strings(value: Any) -> set[str]:
+def names_in(value: Any) -> set[str]:
+    """The strings in some data that may be names, and so no opcodes or types."""
     if isinstance(value, str):
         return {value.strip(" .:") if value.endswith(":") else value}  # a line may define a label
     parts: Iterable[Any] = ()
@@ -100,4 +101,4 @@ def _strings(value: Any) -> set[str]:
     elif dataclasses.is_dataclass(value):
         fields = (each.name for each in dataclasses.fields(value))
         parts = [getattr(value, name) for name in fields if name not in _NOT_NAMES]
-    return set[str]().union(*map(_strings, parts))
+    return set[str]().union(*map(names_in, parts))

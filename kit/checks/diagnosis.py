@@ -1,7 +1,6 @@
 """Naming the mistake behind a failure, by experiment. A false name is worse than none."""
 
 import json
-import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -11,6 +10,8 @@ from random import Random
 from typing import Any
 
 from kit.checks.cases import SEED, Case, awkward_cases, case_of, cases_of, under_unseen_names
+from kit.checks.codec import decode
+from kit.checks.collisions import names_in
 from kit.checks.exercise import Chosen, Failure, Flaw, Implement, Mistake
 from kit.checks.reference import is_withheld
 from kit.checks.runner import Runner
@@ -162,8 +163,7 @@ class _Experiments:
         for name in [name for space in self.case.names for name in space if len(name) > 1][:20]:
             twin = self.case.renamed({name: f"{name}77"})
             trial = self.trial(twin)
-            made_up = re.search(rf"(?<![\w.]){re.escape(name)}(?![\w.])", json.dumps(trial.output))
-            if made_up and not trial.failure:
+            if not trial.failure and name in names_in(decode(trial.output)):
                 return True
         return False
 
