@@ -9,7 +9,7 @@ from typing import Any
 from kit import draw
 from kit.checks import behaviour
 from kit.checks.exercise import Chosen
-from kit.checks.subjects import disguises, program_traps
+from kit.checks.subjects import disguises, program_sketches, program_traps
 from kit.checks.subjects.functions import FUNCTIONS, SSA_FUNCTIONS, Functions
 from kit.checks.subjects.random_functions import SHAPES
 from kit.checks.subjects.random_programs import random_program
@@ -170,6 +170,7 @@ class Programs(Subject[Program]):
     count = 4
     varied = 45
     functions: Functions = FUNCTIONS  # what each function is
+    pieces = program_sketches.PIECES  # the words of its short form
     traps: Sequence[Chosen] = program_traps.TRAPS
     families: Sequence[Family] = (
         Family(program_traps.call_chain, 220),
@@ -190,6 +191,8 @@ class Programs(Subject[Program]):
         return Program.of(*map(self.functions.normal, program.functions.values()))
 
     def read(self, text: str) -> Program:
+        """Bril text, or the short form of `program_sketches.py`."""
+        text = text if "{" in text else program_sketches.expand(text, self.pieces)
         return self.normal(parse(text))
 
     def make(self, rng: Random, *words: str) -> Program:

@@ -3,42 +3,18 @@
 from collections import Counter, deque
 from typing import Any
 
+from kit import ir
 from kit.checks.catalogue import Answer
 from kit.checks.chapters.calls import mistakes
-from kit.ir import (
-    Block,
-    Function,
-    Graph,
-    Instr,
-    Phi,
-    Program,
-    Var,
-    find_path,
-    jump,
-    label_names,
-    predecessors,
-    remove_unreachable,
-    replace_uses,
-    reverse_postorder,
-    variable_names,
-)
+from kit.ir import Block, Function, Graph, Instr, Phi, Program, Var
 from kit.passes.dataflow import evaluate, join
 from kit.passes.sccp import live_successors, propagate, use_lists
-from kit.support.calls import (
-    IMPURE,
-    PURE,
-    TOTAL,
-    Summary,
-    call_graph,
-    calls,
-    inline,
-    without_uncalled,
-)
+from kit.support.calls import Summary, call_graph, calls, inline, without_uncalled
 from kit.support.lattice import UNSET, VARYING, Lattice, Value
 
 
 def by_reversed_search(graph: Graph) -> list[list[str]]:
-    order = reverse_postorder(predecessors(graph) | {"": list(graph)}, "")[1:]
+    order = ir.reverse_postorder(ir.predecessors(graph) | {"": list(graph)}, "")[1:]
     left, found = set(order), []
     for start in order:
         if start in left:
@@ -51,22 +27,17 @@ def by_reversed_search(graph: Graph) -> list[list[str]]:
 
 
 def by_levels(program: Program, components: list[list[str]]) -> dict[str, str]:
+    own = {"div": 1, "int2char": 1, "print": 2, "load": 2, "store": 2, "alloc": 2, "free": 2}
     level: dict[str, int] = {}
     for group in components:
-        worst = 0
+        found = [0]
         for name in group:
             flow = program.functions[name].graph()
-            if any(find_path(flow, b, a) for a in flow for b in flow[a]):
-                worst = max(worst, 1)
-            for each in program.functions[name].statements():
-                if each.op in ("print", "load", "store", "alloc", "free"):
-                    worst = 2
-                elif each.op in ("div", "int2char"):
-                    worst = max(worst, 1)
-                elif isinstance(each, Instr) and each.op == "call":
-                    worst = max(worst, level.get(each.funcs[0], 1))
-        level.update(dict.fromkeys(group, worst))
-    return {name: [TOTAL, PURE, IMPURE][level[name]] for name in level}
+            found += [1 for a in flow for b in flow[a] if ir.find_path(flow, b, a)]
+            found += [own.get(each.op, 0) for each in program.functions[name].statements()]
+            found += [level.get(call.funcs[0], 1) for call in calls(program.functions[name])]
+        level.update(dict.fromkeys(group, max(found)))
+    return {name: ["total", "pure", "impure"][level[name]] for name in level}
 
 
 def _returns_at_once(function: Function, block: Block, index: int) -> bool:
@@ -85,8 +56,8 @@ def _returns_at_once(function: Function, block: Block, index: int) -> bool:
 
 
 def by_phis(function: Function) -> Function:
-    names, top = variable_names(function), function.blocks[function.entry]
-    start = Block(label_names(function).fresh("start"), terminator=jump(top.label))
+    names, top = ir.variable_names(function), function.blocks[function.entry]
+    start = Block(ir.label_names(function).fresh("start"), terminator=ir.jump(top.label))
     sites = [
         (block, index)
         for block in function.blocks.values()
@@ -94,14 +65,14 @@ def by_phis(function: Function) -> Function:
         if call.funcs == [function.name] and _returns_at_once(function, block, index)
     ]
     new = {param: names.fresh(param) for param in function.params}
-    replace_uses(function, new)
+    ir.replace_uses(function, new)
     top.phis = [Phi(new[p], type, {start.label: p}) for p, type in function.params.items()]
     for block, index in sites:
         for phi, arg in zip(top.phis, block.body[index].args, strict=False):
             phi.inputs[block.label] = arg
-        block.body, block.terminator = block.body[:index], jump(top.label)
+        block.body, block.terminator = block.body[:index], ir.jump(top.label)
     function.blocks = {start.label: start} | function.blocks
-    remove_unreachable(function)
+    ir.remove_unreachable(function)
     return function
 
 
@@ -115,7 +86,7 @@ def from_the_top(program: Program) -> Program:
 
 
 def by_worklist(program: Program) -> dict[str, Summary]:
-    functions, callers = program.functions, predecessors(call_graph(program))
+    functions, callers = program.functions, ir.predecessors(call_graph(program))
     params: dict[str, Any] = {n: dict.fromkeys(f.params, UNSET) for n, f in functions.items()}
     params[program.main.name] = dict.fromkeys(program.main.params, VARYING)
     results: dict[str, Value] = dict.fromkeys(functions, UNSET)
@@ -150,53 +121,36 @@ LEVELS = Answer("function_effects", by_levels)
 PHIS = Answer("loop_tail_calls", by_phis)
 TOP = Answer("inline_only_calls", from_the_top)
 WORKLIST = Answer("constants_across_calls", by_worklist)
+_ALL_AGAIN = "work = deque(n for n in functions if n in entered)"
 
 ANSWERS = [
     SEARCH,
-    SEARCH.but(None, {"if start in left": "if start in left & {*predecessors(graph)}"}, slow=True),
+    SEARCH.but(None, {"if start in": "if ir.predecessors(graph) and start in"}, slow=True),
     SEARCH.but(mistakes.left_out, {"start in order": "start in order[:2]"}),
     SEARCH.but(mistakes.callers_first, {"return found": "return found[::-1]"}),
-    SEARCH.but(mistakes.merged, {"start in order": "start in order[::-1]"}),
-    SEARCH.but(mistakes.split, {"for name in group:": "for name in group[:1]:"}),
+    SEARCH.but(mistakes.wrong_groups, {"start in order": "start in order[::-1]"}),
     LEVELS,
-    LEVELS.but(mistakes.opcode_overlooked, {'"load", ': ""}),
-    LEVELS.but(
-        mistakes.overshadowed, {"max(worst, 1)\n                elif": "1\n                elif"}
-    ),
-    LEVELS.but(mistakes.loop_overlooked, {"in flow[a]": "in flow[a] if a != b"}),
-    LEVELS.but(mistakes.recursion_overlooked, {"funcs[0], 1)": "funcs[0], len(group) > 1)"}),
-    LEVELS.but(mistakes.recursion_feared, {"funcs[0], 1)": "funcs[0], 2)"}),
-    LEVELS.but(mistakes.calls_feared, {"funcs[0], 1)": "funcs[0]) or 1"}),
-    LEVELS.but(mistakes.harmless_feared, {'"int2char"': '"int2char", "fdiv"'}),
-    LEVELS.but(mistakes.callee_ignored, {"for name in group:": "for name in group[:1]:"}),
+    LEVELS.but(mistakes.opcode_overlooked, {'"load": 2, ': ""}),
+    LEVELS.but(mistakes.cycle_overlooked, {"in flow[a]": "in flow[a] if a != b"}),
+    LEVELS.but(mistakes.harmless_feared, {'"div": 1': '"div": 1, "fdiv": 1'}),
+    LEVELS.but(mistakes.callee_ignored, {"funcs[0], 1)": "funcs[0], 1) > 0"}),
     PHIS,
     PHIS.but(
         mistakes.arguments_mixed,
         {"] = arg": "] = {p.dest: p for p in top.phis}.get(arg, phi).inputs.get(block.label, arg)"},
     ),
     PHIS.but(mistakes.not_a_tail_call, {" and returned in same": ""}),
-    PHIS.but(mistakes.not_a_tail_call, {"call.funcs == [function.name]": "call.funcs"}),
     PHIS.but(mistakes.tail_call_missed, {"if phi.inputs[source] in same": "if False"}),
     PHIS.but(mistakes.endless_walk, {" and block.label not in passed": ""}),
-    PHIS.but(mistakes.stale_input, {"    remove_unreachable(function)\n": ""}),
+    PHIS.but(mistakes.stale_input, {"    ir.remove_unreachable(function)\n": ""}),
     TOP,
     TOP.but(None, {"live.keys() - gone": "live"}, slow=True),
     TOP.but(mistakes.duplicated, {"calls(f))": "{c.funcs[0]: c for c in calls(f)}.values())"}),
-    TOP.but(mistakes.dead_callers, {"live.values()": "program.functions.values()"}),
     TOP.but(mistakes.not_inlined, {"== 1 and": "== 1 and len(live[name].blocks) < 9 and"}),
     TOP.but(mistakes.still_called, {"live.keys() - gone": "[program.main.name]"}),
     TOP.but(mistakes.other_start, {"f in live.items()": "f in reversed(live.items())"}),
     WORKLIST,
-    WORKLIST.but(
-        mistakes.too_high, {"join(old[p], values[v])": "values[v] if old[p] is UNSET else VARYING"}
-    ),
-    WORKLIST.but(
-        None,
-        {"work.append(callee)": "work = deque(n for n in functions if n in entered)"},
-        slow=True,
-    ),
-    WORKLIST.but(mistakes.not_joined, {"join(results[name], ": "("}),
+    WORKLIST.but(None, {"work.append(callee)": _ALL_AGAIN}, slow=True),
     WORKLIST.but(mistakes.value_lost, {" or callee not in entered": ""}),
-    WORKLIST.but(mistakes.results_unused, {"results[instr.funcs[0]] if": "VARYING if"}),
-    WORKLIST.but(mistakes.dead_code_counted, {"{target for _, target in edges}": "{*f.blocks}"}),
+    WORKLIST.but(mistakes.too_high, {"{target for _, target in edges}": "{*f.blocks}"}),
 ]

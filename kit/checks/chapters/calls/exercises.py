@@ -8,21 +8,20 @@ from kit.checks.behaviour import judge_pass
 from kit.checks.breaking import Breaker
 from kit.checks.chapters.calls import definitions, inputs, judges, mistakes
 from kit.checks.chapters.calls.faulty import inline_by_substitution
-from kit.checks.chapters.calls.sketches import ANALYSED, SKETCHED
 from kit.checks.exercise import Criterion, Failure, Growth, Implement, Question, with_mistakes
 from kit.checks.pictures import beside
 from kit.checks.subjects import shapes
 from kit.checks.subjects.functions import SSA_FUNCTIONS
 from kit.checks.subjects.graphs import ANY_GRAPHS
 from kit.checks.subjects.program_traps import call_chain
-from kit.checks.subjects.programs import PROGRAMS
+from kit.checks.subjects.programs import PROGRAMS, SSA_PROGRAMS
 from kit.ir import Function, Program, parse
 from kit.support.calls import Summary, call_graph
 
 MODULE = "kit.passes.calls"
 CHAIN = "a chain of calls"
-WINDING = partial(inputs.random_recursion, steps=3)
-PUZZLE = parse(inputs.PUZZLE)
+WINDING, ANY_CALLS = partial(inputs.random_recursion, steps=3), inputs.random_inlining
+PUZZLE, ANALYSED = parse(inputs.PUZZLE), inputs.Analysed()
 
 
 def _draw_components(failure: Failure) -> Any:
@@ -101,20 +100,14 @@ LOOP_TAIL_CALLS = Implement(
 INLINE_ONLY_CALLS = Implement(
     "inline_only_calls",
     f"{MODULE}.inlining",
-    SKETCHED,
+    SSA_PROGRAMS,
     params=("program",),
     returns=Program,
     judge=judges.judge_inlined,
     gate=Criterion("one call", 0, [inputs.ONE_CALL, "main(x) @f; f(x) inc print"]),
     criteria=(
         Criterion("calls within calls", 2, inputs.NESTED, "branches", count=2),
-        Criterion(
-            "recursion and uncalled functions",
-            1,
-            inputs.ONLY_CALLS,
-            inputs.random_inlining,
-            count=16,
-        ),
+        Criterion("recursion and uncalled functions", 1, inputs.ONLY_CALLS, ANY_CALLS, count=16),
     ),
     most_disguised=40,
     growth=(Growth(CHAIN, "What to inline", lambda n: (call_chain(n),), 512),),

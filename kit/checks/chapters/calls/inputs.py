@@ -1,13 +1,15 @@
-"""The programs that chapter 16's answers are tried on, most in the form of `sketches.py`."""
+"""What chapter 16's answers are tried on. `subjects/program_sketches.py` has the short form."""
 
 from itertools import permutations, product
 from random import Random
 
+from kit.checks import behaviour
 from kit.checks.chapters.calls.definitions import components_of
-from kit.checks.chapters.calls.sketches import expand
 from kit.checks.exercise import Args
 from kit.checks.subjects.graphs import Flow
+from kit.checks.subjects.program_sketches import PIECES, expand
 from kit.checks.subjects.program_traps import call_chain
+from kit.checks.subjects.programs import SsaPrograms
 from kit.ir import Program, parse
 from kit.support.calls import call_graph
 
@@ -50,6 +52,27 @@ def random_calls(rng: Random) -> Flow:
     return Flow({a: [*dict.fromkeys(b for x, b in pairs if x == a)] for a in names}, names[0])
 
 
+class Analysed(SsaPrograms):
+    """A program that is only looked at, so it need not finish, and may use any opcode anywhere."""
+
+    pieces = PIECES | {
+        "nop": "nop;",
+        "floats": "f%: float = const 0.0; g%: float = fdiv f% f%; b%: int = float2bits g%;",
+        "chars": "k%: char = const 'k'; i%: int = char2int k%;",
+        "ptradd": "q%: ptr<int> = ptradd p x;",
+        "halve": "two%: int = const 2; x: int = div x two%;",
+        "int2char": "k%: char = int2char x;",
+        "newline": "print;",
+        "load": "v%: int = load p;",
+        "store": "store p x;",
+        "alloc": "q%: ptr<int> = alloc x;",
+        "free": "free p;",
+    }
+
+    def unfit(self, specimen: Program) -> str | None:
+        return behaviour.malformed(specimen, ssa=True)
+
+
 def library(*bodies: str) -> str:
     """The functions `@f`, `@g` and so on, with these words in them."""
     named = zip("fghijklmnopqrstu", bodies, strict=False)
@@ -67,7 +90,6 @@ _EFFECTS = ["print", "newline", "load", "store", "alloc", "free"]
 _THREE_BLOCKS = product(["a", "aa", "ab", "ba"], *[["", "a", "b", "aa", "ab", "bb"]] * 2)
 _LEVELS = ["mul", "div", "print"]
 
-EACH_OPCODE = library(*_RISKY[:3], *_EFFECTS)
 LEAVES = [
     *(library(body) for body in ("floats", "?inc", "div", "*inc", "load")),
     *_libraries([*_HARMLESS, *_RISKY, *_EFFECTS]),
@@ -75,15 +97,8 @@ LEAVES = [
     *_libraries([f"{a} {b}" for a, b in permutations([*_RISKY[1:5], "?ret", "print", "free"], 2)]),
     *_libraries(["/" + "/".join(ends) for ends in _THREE_BLOCKS]),
 ]
-_WAYS = [
-    "@{} @{}",
-    "y=@{} x=@{}",
-    "@{} ?@{}",
-    "!@{}+@{}",
-    "div @{} @{}",
-    "@{} *@{}",
-    "@{} @{} free",
-]
+_WAYS = ["@{} @{}", "y=@{} x=@{}", "@{} ?@{}", "!@{}+@{}", "@{} *@{}"]
+_WAYS += ["div @{} @{}", "@{} @{} free"]
 _PARTS = ["f() print", "g() div", "h() @f @g", "i() @h"]
 CALLERS = [
     *(library("@g", "@h", body) for body in ("?inc", "div", "*inc", "print", "load")),
@@ -281,19 +296,19 @@ def many_tail_calls(size: int) -> Args:
     return (parse(f"@main(n: int, p: bool): int {{ {arms} {end} }}").main,)
 
 
-ONE_CALL, CALLED_TWICE = "main(x) @show", "main(x) @show @show"
-IN_A_ROW, IN_A_KEPT_ONE = "main(x) @g; g(x) @show inc print", "main(x) @g @g; g(x) @show"
-DEAD_CALLER = "main(x) @show; g(x) @show"
+ONE_CALL = "main(x) @show"
 _BODIES = ["", "print", "double", "div", "x=2", "?ret inc", "<ret ?ret inc", "*print", "cell"]
 _EVERY_WAY = "main(xc) @f y=@g @show,y @h @h x=@i x=@i *x=@j print"
 NESTED = [
-    *(CALLED_TWICE, IN_A_ROW, IN_A_KEPT_ONE, "main(x) @show @g; g(x) @show"),
+    "main(x) @show @show",
+    "main(x) @g; g(x) @show inc print",
+    *(f"main(x) {calls}; g(x) @show" for calls in ("@g @g", "@show @g")),
     # Each kind of callee is called once or twice, for its result or not, or in a loop.
     *(_EVERY_WAY + "".join(f"; {name}(xc) {body}" for name in "fghij") for body in _BODIES),
     *(f"main(x) {call} print; f(x) div" for call in ("@f", "y=@f")),
 ]
 ONLY_CALLS = [
-    DEAD_CALLER,
+    "main(x) @show; g(x) @show",
     "main() print; g() print",
     *(f"main(x) @show; g(x) @h @h; h(x) {words}" for words in ("@show @show", "@h", "@g", "@g @g")),
     "main(n) @f; g(n) @show,n @f; f(n) >@g",
@@ -303,8 +318,9 @@ ONLY_CALLS = [
         for start in ("main", "go")
         for again in (f"@{start}", "@g", f"@g+@{start}", "@g+@g")
     ),
-    # Many functions stay, and each has a callee of its own.
+    # Many functions stay, and each has a callee of its own. Either of the two calls the next.
     "; ".join(f"k{i}(x) @o{i} @k{i + 1} @k{i + 1}; o{i}(x) print" for i in range(5)),
+    "; ".join(f"k{i}(x) @o{i}; o{i}(x) print @k{i + 1} @k{i + 1}" for i in range(3)),
     # However large the callee is.
     "main(x) @f; f(x)" + " print /" * 60,
     # The callee never returns, so the calls after it disappear.
@@ -327,9 +343,6 @@ def random_inlining(rng: Random) -> str:
     return "; ".join(f"{name}(nxc) {' '.join(words[name])}" for name in names)
 
 
-RETURNED, TWO_OF_EACH = "main() x=2 x=@f @g", "main(c) x=2 @f ?ret x=3 @f"
-DEAD_CODE = "main() @f x=@g !x=3+@f; g() !ret x=3; h() x=4 @f ret"
-LIVE_CODE = "main(c) @f x=@g ?x=1+@f; g(c) ?ret x=1"
 PASSING = [
     *(f"main() x=2 @f x={second} @f" for second in (3, 2)),
     "main(y) x=2 @g @g,x,x; g(xy) @f",
@@ -343,7 +356,8 @@ PASSING = [
     ),
 ]
 RESULTS = [
-    *(RETURNED, TWO_OF_EACH, "main(c) x=2 ?ret x=2", "main() @f; f(x) ret"),
+    *("main() x=2 x=@f @g", "main(c) x=2 @f ?ret x=3 @f"),
+    *("main(c) x=2 ?ret x=2", "main() @f; f(x) ret"),
     *(
         f"""@main(p: bool): {type} {{ k: {type} = const {k}; j: {type} = const {j};
         br p .x .y; .x: ret k; .y: ret j; }}"""
@@ -364,9 +378,12 @@ _ROUTES = [
     "main(c) {} ?ret x=@main @g",
     "main(cn) {} @g @f x=n ret; f(xyc) @h ?@f,y,x,c",
     "main(c) {} <@f+ret y=0 mul @g",
+    "main() {} test /aa/ y=@two",
 ]
 OPTIMISM = [
-    *(DEAD_CODE, LIVE_CODE, "main() !x=@g; g() @f", "main(cx) ?x=2+x=@main+ret x=3"),
+    "main() @f x=@g !x=3+@f; g() !ret x=3; h() x=4 @f ret",
+    "main(c) @f x=@g ?x=1+@f; g(c) ?ret x=1",
+    *("main() !x=@g; g() @f", "main(cx) ?x=2+x=@main+ret x=3"),
     *(
         f"main(c) {dest}@f; f(xc) @see ?{again.replace('@f', callee)}; h(xc) {dest}@f"
         for dest, callee in [("", "@f"), ("x=", "@f"), ("x=", "@h")]

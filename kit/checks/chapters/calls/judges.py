@@ -8,7 +8,9 @@ from kit.checks.chapters.calls import definitions
 from kit.checks.exercise import Flaw, listed
 from kit.ir import Function, Graph, Program, find_path
 from kit.support.calls import IMPURE, PURE, TOTAL, Summary, without_uncalled
-from kit.support.lattice import UNSET, VARYING, Value
+from kit.support.lattice import UNSET, VARYING
+
+_CYCLES = {"loop": "has a loop", "recursion": "is recursive"}
 
 
 def judge_components(found: list[list[str]], graph: Graph) -> Flaw | None:
@@ -60,8 +62,8 @@ def judge_effects(found: dict[str, str], program: Program, components: object = 
             what = "print or use memory" if found[name] == IMPURE else "fail or run for ever"
             return Flaw("cautious", f"{start}. Nothing that it reaches can {what}.")
         who = "It" if culprit == name else f"It reaches `@{culprit}`, which"
-        what = {"loop": "has a loop", "recursion": "is recursive"}.get(cause, f"has a `{cause}`")
-        return Flaw(cause if culprit == name else "callee", f"{start}. {who} {what}.")
+        rule = "callee" if culprit != name else "cycle" if cause in _CYCLES else "opcode"
+        return Flaw(rule, f"{start}. {who} {_CYCLES.get(cause, f'has a `{cause}`')}.")
     return None
 
 
@@ -70,11 +72,8 @@ def judge_loop(result: Function, function: Function) -> Flaw | None:
         return flaw
     sites, tails = definitions.own_calls(function), definitions.tail_calls(function)
     if (left := len(definitions.own_calls(result))) > len(sites) - len(tails):
-        message = (
-            f"The input calls itself in {len(sites)} place(s), and those in {listed(tails)} are "
-            f"tail calls. Your result still calls itself in {left}."
-        )
-        return Flaw("left", message)
+        had = f"The input calls itself in {len(sites)} place(s), with tail calls in {listed(tails)}"
+        return Flaw("left", f"{had}. Your result still calls itself in {left}.")
     return None
 
 
@@ -97,12 +96,9 @@ def judge_inlined(result: Program, program: Program) -> Flaw | None:
         if sites[name] > 1 and name not in result.functions:
             return Flaw("grown", f"`@{name}` has gone, though {sites[name]} places called it.")
     before, after = _work(Program(live)), _work(result)
-    if grown := sorted(after - before):
-        op = grown[0]
-        message = (
-            f"Code was duplicated: `{op}` was in {before[op]} place(s), and is in {after[op]}."
-        )
-        return Flaw("grown", message)
+    for op in sorted(after - before):
+        places = f"`{op}` was in {before[op]} place(s), and is in {after[op]}"
+        return Flaw("grown", f"Code was duplicated: {places}.")
     return None
 
 
@@ -115,18 +111,15 @@ def judge_summaries(found: dict[str, Summary], program: Program) -> Flaw | None:
     right = definitions.least_summaries(program)
     if flaw := _judge_names(found, right):
         return flaw
-    pairs: list[tuple[str, str, Value, Value]] = []
     for name, function in program.functions.items():
         if len(found[name].params) != len(function.params):
             return Flaw("count", f"`@{name}` has {len(function.params)} parameter(s).")
-        for param, *both in zip(function.params, found[name][0], right[name][0], strict=True):
-            pairs.append(("parameter", f"The parameter `{param}` of `@{name}`", both[0], both[1]))
-    for name in right:
-        pairs.append(("result", f"The result of `@{name}`", found[name].result, right[name].result))
-    for kind, what, yours, least in pairs:
-        if yours != least:
-            high = yours is VARYING or least is UNSET
-            why = "no rule forces it that high" if high else "that leaves out a value it can take"
-            message = f"{what} is `{least!r}`. You have `{yours!r}`, but {why}."
-            return Flaw(f"{kind} too {'high' if high else 'low'}", message)
+        places = [*(f"parameter `{param}`" for param in function.params), "result"]
+        values = ([*each[name].params, each[name].result] for each in (found, right))
+        for place, yours, least in zip(places, *values, strict=True):
+            if yours != least:
+                high = yours is VARYING or least is UNSET
+                why = "no rule forces it that high" if high else "it can take more than that"
+                message = f"The {place} of `@{name}` is `{least!r}`. You have `{yours!r}`"
+                return Flaw("too high" if high else "too low", f"{message}, but {why}.")
     return None

@@ -3,19 +3,16 @@
 from functools import partial
 
 from kit.checks.chapters.calls import definitions, inputs
-from kit.checks.chapters.calls.inputs import DEAD_CODE, EACH_OPCODE, RETURNED, SWAP
 from kit.checks.exercise import Failure, mistake
 from kit.checks.subjects.programs import calls
-from kit.support.calls import IMPURE
 
 in_components = partial(mistake, "call_components", section="Finding the components", passes=["aa"])
-in_effects = partial(mistake, "function_effects", section="What a call may do")
-in_tail = partial(mistake, "loop_tail_calls", section="Tail calls", passes=[SWAP])
-in_inlining = partial(mistake, "inline_only_calls", section="What to inline", passes=["f() @g"])
+in_effects = partial(mistake, "function_effects", section="What a call may do", passes=["f(x) mul"])
+in_tail = partial(mistake, "loop_tail_calls", section="Tail calls", passes=[inputs.SWAP])
+in_inlining = partial(mistake, "inline_only_calls", section="What to inline", passes=["f()"])
 in_constants = partial(mistake, "constants_across_calls", section="Constants across calls")
 
 _BEHAVIOUR = ("output", "value", "fails", "no-failure", "endless")
-_OPCODES = ("print", "load", "store", "alloc", "free", "div", "int2char")
 
 
 @in_components("a function left out, or listed twice", passes=["a"])
@@ -32,85 +29,52 @@ def callers_first(failure: Failure) -> object:
     return failure.flaw.rule == "order"
 
 
-@in_components("two components taken for one")
-def merged(failure: Failure) -> object:
-    """Two functions share a component only if each reaches the other. Follow your code on this
-    graph, to see what brings them together. If it searches twice, is the first order right?"""
-    return failure.flaw.rule == "merged"
+@in_components("functions grouped wrongly")
+def wrong_groups(failure: Failure) -> object:
+    """Two functions share a component just when each reaches the other, so cycles that touch are in
+    one. Follow your code on this graph. If it searches twice, is the first order right? If it keeps
+    low links, does every edge to an unfinished component lower one, and no other edge?"""
+    return failure.flaw.rule in ("merged", "split")
 
 
-@in_components("a cycle cut in pieces")
-def split(failure: Failure) -> object:
-    """All the functions on a cycle are in one component, however long the cycle is, and so are
-    those on any other cycle that touches it."""
-    return failure.flaw.rule == "split"
-
-
-@in_effects("an opcode overlooked", fails=[EACH_OPCODE])
+@in_effects("an instruction overlooked")
 def opcode_overlooked(failure: Failure) -> object:
     """A `print` or any use of memory, even a `load`, makes a function impure. One with a `div` or
-    an `int2char` is not total. The arguments make no difference."""
-    return failure.flaw.rule in _OPCODES
+    an `int2char` is not total. The arguments make no difference, and the worst instruction decides,
+    whatever comes before or after it, and in whichever function of a component it is."""
+    return failure.flaw.rule == "opcode"
 
 
-@in_effects("an instruction overlooked among others", passes=[EACH_OPCODE])
-def overshadowed(failure: Failure) -> object:
-    """You know this opcode when it stands alone, but not here. Every instruction of every block
-    counts, and the worst one decides, wherever it is."""
-    return failure.flaw.rule in _OPCODES and not calls(failure.specimen)
+@in_effects("a function called total that might never end")
+def cycle_overlooked(failure: Failure) -> object:
+    """Any cycle might run for ever. One of blocks may be a single block, have no way out, or have
+    two ways in. One of calls may be a component of several functions, or one that calls itself."""
+    return failure.flaw.rule == "cycle"
 
 
-@in_effects("a loop overlooked", passes=["f(x) div"])
-def loop_overlooked(failure: Failure) -> object:
-    """Any cycle of blocks might run for ever. It may be a single block, have no way out, or have
-    two ways in."""
-    return failure.flaw.rule == "loop"
-
-
-@in_effects("recursion overlooked", passes=["f(x) *inc"])
-def recursion_overlooked(failure: Failure) -> object:
-    """Recursion might never end. A component is recursive if it has several functions, and also
-    if its one function calls itself."""
-    return failure.flaw.rule == "recursion"
-
-
-@in_effects("a callee's verdict not passed up", passes=[EACH_OPCODE])
+@in_effects("a callee's verdict not passed up")
 def callee_ignored(failure: Failure) -> object:
     """A function promises no more than the worst of all that it can reach, by any of its calls.
     That includes the rest of its own component."""
     return failure.flaw.rule == "callee"
 
 
-@in_effects("harmless code suspected", passes=["f(x) print"])
+@in_effects("a verdict worse than the code deserves", passes=["f(x) print"])
 def harmless_feared(failure: Failure) -> object:
-    """This program has no calls, so each verdict comes from the function's own opcodes and edges.
-    Only the seven opcodes of the table count, and only edges that form a cycle."""
-    return failure.flaw.rule == "cautious" and not calls(failure.specimen)
-
-
-@in_effects("every call held against its caller", fails=["f() @g"], passes=["f(x) mul; g(x)"])
-def calls_feared(failure: Failure) -> object:
-    """The table of opcodes has to assume the worst of a `call`. You know the callee."""
-    return failure.flaw.rule == "cautious" and calls(failure.specimen)
-
-
-@in_effects("recursion taken for an effect", fails=["f() @f"], passes=["f() @g"])
-def recursion_feared(failure: Failure) -> object:
-    """A recursive call may not return, but it prints and stores only what the code of its
-    component does. Assume the best of a callee that has no verdict yet."""
-    right = definitions.verdicts(failure.specimen)
-    return any(failure.output[n] == IMPURE and v.cause == "recursion" for n, v in right.items())
+    """Find what your code holds against it. Only the seven opcodes of the table count, and only
+    edges that form a cycle. A `call` is as good as its callee, and recursion is not an effect."""
+    return failure.flaw.rule == "cautious"
 
 
 @in_tail(
-    "arguments assigned one at a time",
+    "a loop that goes wrong when parameters change places",
     section="Arguments are a parallel copy",
-    fails=[SWAP],
+    fails=[inputs.SWAP],
     passes=[*inputs.SIMPLE_TAIL, *map(inputs.recursion, ["m m m", "m b one"])],
 )
 def arguments_mixed(failure: Failure) -> object:
-    """The loop goes wrong when one parameter is passed in another's place. The call passes the
-    values of *this* trip, and all of them are read before any parameter changes."""
+    """The call passes the values of *this* trip. Are all of them read before any parameter changes,
+    and is an argument that is itself a parameter read under its new name?"""
     return failure.flaw.rule in _BEHAVIOUR
 
 
@@ -124,15 +88,15 @@ def not_a_tail_call(failure: Failure) -> object:
 
 @in_tail("a tail call missed", passes=inputs.SIMPLE_TAIL[:1])
 def tail_call_missed(failure: Failure) -> object:
-    """A function may have several tail calls, and need not return a value. The `ret` may be some
+    """A function may have several tail calls, no parameters, or no result. The `ret` may be some
     blocks away, and on the way there `id`s and phis may give the result several names."""
     return failure.flaw.rule == "left"
 
 
 @in_tail("a phi with an input for a lost edge", fails=[inputs.THROUGH_A_PHI])
 def stale_input(failure: Failure) -> object:
-    """The call's block now jumps to the top, so it is no longer a predecessor of the block that it
-    used to jump to."""
+    """The call's block now jumps to the top. The block that it used to jump to has lost an edge,
+    and may no longer be reachable at all."""
     return failure.flaw.rule == "phi-extra"
 
 
@@ -150,25 +114,17 @@ def duplicated(failure: Failure) -> object:
     return failure.flaw.rule == "grown"
 
 
-@in_inlining(
-    "uncalled functions not dropped first", fails=[inputs.DEAD_CALLER], passes=[inputs.IN_A_ROW]
-)
-def dead_callers(failure: Failure) -> object:
-    """Drop what the start cannot reach before you count. Its calls will never run."""
-    return failure.flaw.rule in ("left", "uncalled")
-
-
-@in_inlining("a function kept that had to go", passes=[inputs.DEAD_CALLER])
+@in_inlining("a function kept that had to go")
 def not_inlined(failure: Failure) -> object:
-    """Apart from the start, only those with two calls or more may stay, and a call counts only if
-    the start can reach it. Nothing else about a function matters."""
+    """Apart from the start, only those with two calls or more may stay. Drop what the start cannot
+    reach before you count. Nothing else about a function matters."""
     return failure.flaw.rule in ("left", "uncalled")
 
 
 @in_inlining("a function deleted, but still called")
 def still_called(failure: Failure) -> object:
-    """The result has a call of a function that is not there. Should that function have stayed, or
-    should this call have been inlined? A call may be in any function, not only in the start."""
+    """Should that function have stayed, or should this call have been inlined? A call may be in any
+    function, not only in the start."""
     return failure.flaw.rule == "call"
 
 
@@ -178,36 +134,17 @@ def other_start(failure: Failure) -> object:
     return failure.output.main.name != failure.specimen.main.name
 
 
-@in_constants("two values not joined", fails=[inputs.TWO_OF_EACH], passes=[RETURNED])
-def not_joined(failure: Failure) -> object:
-    """A parameter is a phi with an input for each call, and a result is one with an input for each
-    `ret`. It has to cover every one that is reached."""
-    return failure.flaw.rule.endswith("too low")
-
-
-@in_constants("results not brought back", fails=[RETURNED], passes=["main() y=@two @f @f,x"])
-def results_unused(failure: Failure) -> object:
-    """A call's variable takes the callee's result. When that result rises, every caller has to
-    hear of it."""
-    return failure.flaw.rule.startswith("parameter")
-
-
-@in_constants("a value that never arrives", passes=[inputs.TWO_OF_EACH, RETURNED])
+@in_constants("a value that never arrives", passes=["f()"])
 def value_lost(failure: Failure) -> object:
-    """Follow the missing value from its source, and find the step at which your code loses it: an
-    instruction, an argument on its way into a callee, or a result on its way back to a caller."""
-    return failure.flaw.rule.endswith("too low")
+    """Follow the missing value from its source, and find the step at which your code loses it. A
+    parameter joins every reached call, and a result every reached `ret`. A function is solved when
+    it is first called, and again when a parameter or a callee's result rises."""
+    return failure.flaw.rule == "too low"
 
 
-@in_constants("code counted that is never reached", fails=[DEAD_CODE], passes=[inputs.LIVE_CODE])
-def dead_code_counted(failure: Failure) -> object:
-    """Only a call or a `ret` in a reached block has a say, and a function is reached only if such
-    a call names it."""
-    return failure.flaw.rule.endswith("too high")
-
-
-@in_constants("a value raised with no cause", passes=[DEAD_CODE, RETURNED])
+@in_constants("a value raised further than it must be", passes=["f()"])
 def too_high(failure: Failure) -> object:
-    """Everything starts at `UNSET`, and rises only as far as a rule forces it. Find the step at
-    which your code raises this value, and ask which rule that step obeys."""
-    return failure.flaw.rule.endswith("too high")
+    """Everything starts at `UNSET`. Find the step at which your code raises this value, and ask
+    which rule forces that. Only blocks and edges that are reached have a say, and a call's variable
+    is no higher than its callee's result."""
+    return failure.flaw.rule == "too high"

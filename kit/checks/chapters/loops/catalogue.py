@@ -1,28 +1,14 @@
 """Model-written answers to chapter 15: right ones unlike the reference, and wrong ones."""
 
+from kit import ir
 from kit.checks.catalogue import Answer
 from kit.checks.chapters.loops import mistakes
-from kit.ir import (
-    OPS,
-    Block,
-    Function,
-    Graph,
-    Label,
-    Phi,
-    Var,
-    defining_blocks,
-    jump,
-    label_names,
-    predecessors,
-    retarget,
-    reverse_postorder,
-    variable_names,
-)
+from kit.ir import OPS, Block, Function, Graph, Label, Phi, Var
 from kit.support.loops import Ancestry, Forest
 
 
 def by_painting(graph: Graph, entry: Label, idom: dict[Label, Label]) -> Forest:
-    order, preds, tree = reverse_postorder(graph, entry), predecessors(graph), Ancestry(idom)
+    order, preds, tree = ir.reverse_postorder(graph, entry), ir.predecessors(graph), Ancestry(idom)
     loop: dict[Label, Label] = {}
     parent: dict[Label, Label] = {}
     for head in order:  # an inner loop paints over the one around it
@@ -39,24 +25,22 @@ def by_painting(graph: Graph, entry: Label, idom: dict[Label, Label]) -> Forest:
 
 
 def header_by_header(function: Function, forest: Forest) -> Function:
-    preds, labels = predecessors(function.graph()), label_names(function)
-    names = variable_names(function)
+    preds, labels = ir.predecessors(function.graph()), ir.label_names(function)
+    names = ir.variable_names(function)
     for head in forest.headers:
         outer = [pred for pred in preds[head] if not forest.contains(head, pred)]
         if len(outer) == 1 and function.blocks[outer[0]].terminator.op == "jmp":
             continue
-        pre = Block(labels.fresh("pre"), [], [], jump(head))
+        pre = Block(labels.fresh("pre"), [], [], ir.jump(head))
         function.blocks[pre.label] = pre
         for phi in function.blocks[head].phis:
-            starts = {pred: phi.inputs[pred] for pred in outer}
-            start = starts[outer[0]]
-            if any(var != start for var in starts.values()):
-                start = names.fresh("start")
-                pre.phis.append(Phi(start, phi.type, starts))
-            phi.inputs = {p: var for p, var in phi.inputs.items() if p not in starts}
-            phi.inputs[pre.label] = start
+            starts = {pred: phi.inputs.pop(pred) for pred in outer}
+            phi.inputs[pre.label] = starts[outer[0]]
+            if len(set(starts.values())) > 1:
+                phi.inputs[pre.label] = names.fresh("start")
+                pre.phis.append(Phi(phi.inputs[pre.label], phi.type, starts))
         for pred in outer:
-            retarget(function.blocks[pred], head, pre.label)
+            ir.retarget(function.blocks[pred], head, pre.label)
     return function
 
 
@@ -75,7 +59,10 @@ def by_climbing(graph: Graph, idom: dict[Label, Label], forest: Forest) -> set[L
 def loop_by_loop(
     function: Function, forest: Forest, hoist_to: dict[Label, Label], pinned: set[Var]
 ) -> Function:
-    home, order = defining_blocks(function), reverse_postorder(function.graph(), function.entry)
+    home, order = (
+        ir.defining_blocks(function),
+        ir.reverse_postorder(function.graph(), function.entry),
+    )
     code = [instr for block in function.blocks.values() for instr in block.body]
     nonzero = {instr.dest for instr in code if instr.op == "const" and instr.value}
     for label in sorted((x for x in order if x in hoist_to), key=lambda x: -forest.depth(x)):
@@ -121,40 +108,32 @@ _ARRANGE = Answer("arrange_blocks", from_the_back)
 _LATCHES = "if tree.above(head, tail)]"
 _BACKWARD = "if tail in order and order.index(tail) >= order.index(head)]"
 _ONLY_WAY = ' and function.blocks[outer[0]].terminator.op == "jmp"'
-_DIFFER = "any(var != start for var in starts.values())"
-_DROP = "{p: var for p, var in phi.inputs.items() if p not in starts}"
+_DIFFER = "len(set(starts.values())) > 1"
 _EXITS = "exits[forest.loop[a]]"
 
 ANSWERS = [
     _FOREST,
-    _FOREST.but(None, {"preds[head] if": "predecessors(graph)[head] if"}, slow=True),
-    _FOREST.but(mistakes.any_cycle, {_LATCHES: _BACKWARD}),
+    _FOREST.but(None, {"preds[head] if": "ir.predecessors(graph)[head] if"}, slow=True),
+    _FOREST.but(mistakes.too_large, {_LATCHES: _BACKWARD}),
     _FOREST.but(mistakes.unreachable_counted, {" and node in idom": ""}),
     _FOREST.but(mistakes.part_left_out, {_LATCHES: _LATCHES + "[:1]"}),
     _PREHEADERS,
-    _PREHEADERS.but(None, {"preds[head]": "predecessors(function.graph())[head]"}, slow=True),
-    _PREHEADERS.but(mistakes.branch_as_preheader, {_ONLY_WAY: ""}),
-    _PREHEADERS.but(
-        mistakes.wrong_ways_in, {"not forest.contains(head, pred)": "forest.loop.get(pred) != head"}
-    ),
-    _PREHEADERS.but(mistakes.stale_phis, {_DROP: "dict(phi.inputs)"}),
-    _PREHEADERS.but(mistakes.one_start, {_DIFFER: "False"}),
+    _PREHEADERS.but(None, {"preds[head]": "ir.predecessors(function.graph())[head]"}, slow=True),
+    _PREHEADERS.but(mistakes.wrong_ways_in, {_ONLY_WAY: ""}),
+    _PREHEADERS.but(mistakes.wrong_phi, {_DIFFER: "False"}),
     _PREHEADERS.but(mistakes.too_much_added, {_DIFFER: "len(outer) > 1"}),
     _CERTAIN,
     _CERTAIN.but(None, {"in " + _EXITS: f"in graph if b in {_EXITS}"}, slow=True),
-    _CERTAIN.but(mistakes.inner_exit, {"forest.parent.get(head)": "None"}),
-    _CERTAIN.but(mistakes.own_exit, {_EXITS: _EXITS + "[-1:]"}),
+    _CERTAIN.but(mistakes.too_generous, {"forest.parent.get(head)": "None"}),
     _CERTAIN.but(mistakes.too_strict, {"if all(": f"if {_EXITS} and all("}),
     _HOIST,
-    _HOIST.but(None, {"home[var])": "defining_blocks(function)[var])"}, slow=True),
+    _HOIST.but(None, {"home[var])": "ir.defining_blocks(function)[var])"}, slow=True),
     _HOIST.but(mistakes.risky_move, {" and instr.args[1] in nonzero": ""}),
     _HOIST.but(mistakes.kept_moved, {" and instr.dest not in pinned": ""}),
     _HOIST.but(mistakes.above_its_definition, {"body.append(instr)": "body.insert(0, instr)"}),
     _HOIST.but(mistakes.stopped_early, {"-forest.depth(x)": "forest.depth(x)"}),
     _ARRANGE,
     _ARRANGE.but(None, {"set(best.values())": "list(best.values())"}, slow=True),
-    _ARRANGE.but(
-        mistakes.wrong_neighbour, {" or count[label] >": " or not key and count[label] >"}
-    ),
-    _ARRANGE.but(mistakes.last_place, {"if block.terminator.args:": "if len(key) != 1:"}),
+    _ARRANGE.but(mistakes.wrong_place, {"count[label] >": "count[label] <"}),
+    _ARRANGE.but(mistakes.wrong_place, {"if block.terminator.args:": "if len(key) != 1:"}),
 ]

@@ -119,7 +119,8 @@ FROM_BRANCHES = [
     entered("br p .h .h;"),
     entered("br p .h .e;", _LATCHES),
     entered("br p .h .e;", "br p .k .e; .k: br q .k .h;"),  # a latch in an inner loop
-    entered("br p .g .e; .g: br q .g .h;"),  # and a way in from another loop
+    entered("br p .g .e; .g: br q .g .h;"),  # and a way in from another loop, or a deeper one
+    entered(".o: .g: br p .h .m; .m: br q .g .n; .n: br q .o .e;"),
     nest("print i j;", way_in="br p .inner .next;"),
 ]
 MANY_WAYS_IN = [
@@ -157,15 +158,7 @@ CHAINS = [
     entered("", "jmp .y; .z: v: int = mul u u; br p .h .e; .y: u: int = id a; jmp .z;"),
     entered("br p .h .e;", "u: int = add a a; br q .h .e;"),
 ]
-_DIVISORS = [
-    "const 2",
-    "const -1",
-    "const 0",
-    f"const {-(2**63)}",
-    "id three",
-    "add one one",
-    "undef",
-]
+_DIVISORS = [*(f"const {k}" for k in (2, -1, 0, -(2**63))), "id three", "add one one", "undef"]
 _MEMORY = "m: ptr<int> = alloc one;"
 RISKY = [
     repeated("print i; x: int = div a b; y: int = div three a; z: int = add x a;"),
@@ -283,8 +276,7 @@ def one_long_loop(size: int) -> Args:
 
 
 def graph_of_loops(size: int) -> Args:
-    graph, idom, _ = loops_in_a_row(size)
-    return graph, shapes.ENTRY, idom
+    return shapes.loops(size), shapes.ENTRY, loops_in_a_row(size)[1]
 
 
 def function_of_loops(size: int) -> Args:

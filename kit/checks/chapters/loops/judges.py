@@ -26,8 +26,7 @@ def judge_forest(found: Forest, graph: Graph, entry: Label, idom: object) -> Fla
         if found.loop.get(node) != header:
             yours = f"you give `{found.loop[node]}`" if node in found.loop else "you leave it out"
             message = f"The innermost loop of `{node}` is that of `{header}`, which holds"
-            rule = "not innermost" if node in found.loop else "missing"
-            return Flaw(rule, f"{message} {listed(loops[header])}; {yours}.", (node,))
+            return Flaw("missing", f"{message} {listed(loops[header])}; {yours}.", (node,))
     for node in [*right.parent, *found.parent]:
         if found.parent.get(node) != right.parent.get(node):
             truth = f"`{node}` is not the header of a loop inside another"
@@ -180,6 +179,5 @@ def judge_order(order: list[Label], function: Function, count: dict[Label, int])
         if count[label] > gain:
             place = f"just before `{wish[0]}`" if wish else "last"
             message = f"`{label}` would save {count[label]} if it stood {place}"
-            rule = "jump" if wish else "ret"
-            return Flaw(rule, f"{message}; `{rival}` stands there, and saves {gain}.", (label,))
+            return Flaw("place", f"{message}; `{rival}` stands there, and saves {gain}.", (label,))
     return None

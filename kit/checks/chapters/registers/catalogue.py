@@ -8,15 +8,8 @@ from kit.checks.catalogue import Answer
 from kit.checks.chapters.registers import mistakes
 from kit.ir import Edge, Function, Label, Var, predecessors, reverse_postorder
 from kit.passes.out_of_ssa import sequentialize
-from kit.support.registers import (
-    FAR,
-    Distances,
-    Plan,
-    assigned_at_start,
-    constants,
-    copy_partners,
-    register_operands,
-)
+from kit.support import registers
+from kit.support.registers import FAR, Distances, Plan
 
 
 def through_scratch(copies: dict[str, str]) -> list[tuple[str, str]]:
@@ -54,7 +47,7 @@ def round_by_round(function: Function, lengths: dict[Edge, int]) -> Distances:
 def by_last_reads(
     function: Function, live_out: dict[Label, set[Var]], variables: set[Var]
 ) -> dict[Var, int]:
-    partners = copy_partners(function)
+    partners = registers.copy_partners(function)
     colour: dict[Var, int] = {}
     wish: dict[Var, int] = {}  # spreads from a coloured variable to all that copies connect it with
 
@@ -74,7 +67,7 @@ def by_last_reads(
         block = function.blocks[label]
         last: dict[Var, float] = {v: i for i, instr in enumerate(block.instrs) for v in instr.args}
         last |= dict.fromkeys(live_out[label], inf)
-        first = assigned_at_start(function, label)
+        first = registers.assigned_at_start(function, label)
         holders = variables & last.keys() - {*first, *(instr.dest for instr in block.body)}
         for var in first:
             if var in variables:
@@ -87,7 +80,7 @@ def by_last_reads(
 
 
 def by_use_lists(function: Function, k: int, distances: Distances, peaks: dict[Label, int]) -> Plan:
-    preds, cheap = predecessors(function.graph()), constants(function)
+    preds, cheap = predecessors(function.graph()), registers.constants(function)
     plan: Plan = {}
 
     def ahead(var: Var, i: int) -> float:
@@ -118,7 +111,7 @@ def by_use_lists(function: Function, k: int, distances: Distances, peaks: dict[L
             live &= {phi.dest for phi in block.phis}.union(*known)
         sets = plan[label] = [trim(live, k, 0, set())]
         for i, instr in enumerate(block.instrs):
-            held = trim(sets[-1], k, i, set(register_operands(instr)))
+            held = trim(sets[-1], k, i, set(registers.register_operands(instr)))
             result = {instr.dest} if instr.dest else set()
             sets.append(trim(held | result, k, i + 1, result - cheap))
     return plan
@@ -128,61 +121,32 @@ MOVES = Answer("order_moves", through_scratch)
 USES = Answer("next_uses", round_by_round)
 COLOURS = Answer("colour_variables", by_last_reads)
 PLAN = Answer("plan_registers", by_use_lists)
-_SORTED = 'sequentialize(dict(sorted(copies.items())), "t1")'
-_SAME = "[x for x in copies.items() if x[0] == x[1]]"
-_WISH = "[wish[var]] if var in wish else []"
-
 _INPUTS = "(phi.inputs[label], 0) for phi in block.phis"
-_NEARER = "distance < ends[label].get(var, inf)"
-_OPERANDS, _START = "set(register_operands(instr))", "[trim(live, k, 0, set())]"
-_NO_IDS = "function = function.copy()\n    for x in function.statements():\n        "
+_RESCAN = "sum(x.args.count(var) for x in block.instrs[:i])"
 
 ANSWERS = [
     MOVES,
-    MOVES.but(mistakes.no_register, {'source[0] in "mc"': 'source[0] == "m"'}),
-    MOVES.but(mistakes.scratch_shared, {'"t1"': '"t0"'}),
-    MOVES.but(mistakes.too_soon, {_SORTED: _SAME.replace("==", "!=")}),
-    MOVES.but(mistakes.never_made, {"sorted(copies.items())": "sorted(copies.items())[:1]"}),
-    MOVES.but(mistakes.slot_to_itself, {_SORTED: _SORTED + " + " + _SAME}),
+    MOVES.but(mistakes.slot_misused, {'source[0] in "mc"': 'source[0] == "m"'}),
+    MOVES.but(mistakes.wrong_value, {'"t1"': '"t0"'}),
     MOVES.but(None, {"if dest[0]": "if [*map(tuple, moves), 0] and dest[0]"}, slow=True),
     USES,
-    USES.but(mistakes.phi_inputs, {_INPUTS: "(v, 0) for p in block.phis for v in p.args"}),
-    USES.but(mistakes.past_definition, {"in block.statements": "in block.instrs"}),
-    USES.but(mistakes.block_length, {"len(block.instrs)": "len(block.body)"}),
-    USES.but(mistakes.edge_length, {"distance += lengths[label, target]": ""}),
-    USES.but(
-        mistakes.not_nearest, {_NEARER: "var not in ends[label]", "in uses:": "in sorted(uses):"}
-    ),
-    USES.but(mistakes.one_pass, {"                        changed = True": ""}),
+    USES.but(mistakes.not_live, {_INPUTS: "(v, 0) for p in block.phis for v in p.args"}),
+    USES.but(mistakes.wrong_distance, {"len(block.instrs)": "len(block.body)"}),
+    USES.but(mistakes.use_missed, {"                        changed = True": ""}),
     USES.but(None, {"[::-1]": ""}, slow=True),
     COLOURS,
     COLOURS.but(mistakes.still_in_use, {"in holders}": "in holders if var in last}"}),
     COLOURS.but(mistakes.freed_late, {"-1) > i": "-1) >= i"}),
     COLOURS.but(mistakes.unbiased, {"*liked, ": ""}),
-    COLOURS.but(
-        mistakes.ids_ignored,
-        {"partners = ": _NO_IDS + "x.op == 'id' and setattr(x, 'op', 'not')\n    partners = "},
-    ),
-    COLOURS.but(mistakes.direct_only, {_WISH: "[]"}),
-    COLOURS.but(None, {"liked = [": "partners = copy_partners(function); liked = ["}, slow=True),
+    COLOURS.but(mistakes.unbiased, {"if var in wish else": "if False else"}),
+    COLOURS.but(None, {"in partners[var]": "in registers.copy_partners(function)[var]"}, slow=True),
     PLAN,
-    PLAN.but(
-        mistakes.operand_evicted, {f"trim(sets[-1], k, i, {_OPERANDS})": f"sets[-1] | {_OPERANDS}"}
-    ),
-    PLAN.but(mistakes.result_evicted, {"result - cheap": "set()"}),
-    PLAN.but(mistakes.wide_operands, {_OPERANDS: "set(instr.args[:k])"}),
-    PLAN.but(
-        mistakes.dead_at_start,
-        {_START: f"[plan[preds[label][0]][-1]] if len(preds[label]) == 1 else {_START}"},
-    ),
+    PLAN.but(mistakes.no_room, {"result - cheap": "set()"}),
+    PLAN.but(mistakes.wide_operands, {"registers.register_operands(instr)": "instr.args[:k]"}),
+    PLAN.but(mistakes.crowded_start, {"trim(live, k, 0": "trim(live, k + 1, 0"}),
     PLAN.but(mistakes.evicted_early, {"held | result, k,": "held | result, k - 1,"}),
     PLAN.but(mistakes.left_out, {"{phi.dest for phi in block.phis}.union": "set().union"}),
-    PLAN.but(mistakes.not_furthest, {"(v in cheap, ahead(v, i))": "(v in cheap, -ahead(v, i))"}),
-    PLAN.but(mistakes.constants_kept, {", constants(function)": ", set()"}),
-    PLAN.but(mistakes.loop_start, {"max(0, peaks[label] - k)": "0"}),
-    PLAN.but(
-        None,
-        {"bisect_left(reads[var], i)": "sum(x.args.count(var) for x in block.instrs[:i])"},
-        slow=True,
-    ),
+    PLAN.but(mistakes.poor_choice, {"(v in cheap, ahead(v, i))": "(v in cheap, -ahead(v, i))"}),
+    PLAN.but(mistakes.poor_choice, {"max(0, peaks[label] - k)": "0"}),
+    PLAN.but(None, {"bisect_left(reads[var], i)": _RESCAN}, slow=True),
 ]

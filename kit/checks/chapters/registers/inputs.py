@@ -61,14 +61,10 @@ THREE_BLOCKS = main(".top: x: int = add a a; .mid: y: int = add x x; .end: print
 READ_TWICE = main(".top: x: int = add a a; .next: print x; print a; print x;")
 _NEAR, _FAR = "print a;", "print p; print p; print a;"
 PHI_INPUTS = diamond("print p;", "print p;", "x: int = phi a .l b .r; print p; print x;")
-ONE_PHI = main(".top: .next: x: int = phi a .top;")
-ONLY_PHI_INPUTS = diamond("", "", "x: int = phi a .l b .r;")
-PAST_A_PHI = main(".top: x: int = add a a; .mid: y: int = phi x .top; print y; .end: print a;")
-ROUND_A_LOOP = _trips("", "print a; .mid: print i;")
 SWAP = loop("x: int = phi a .top y .loop; y: int = phi b .top x .loop;", "print x y;", "")
 BRANCHES = no_lengths(THREE_BLOCKS, diamond(_NEAR, _FAR, ""), diamond(_FAR, _NEAR, ""), PHI_INPUTS)
 LOOPS = [
-    *no_lengths(ROUND_A_LOOP, SWAP),
+    *no_lengths(_trips("", "print a; .mid: print i;"), SWAP),
     # The edge that leaves the loop at once is longer than the way round.
     (_trips("", "print i; print i; print a; .mid: print i;", "print a;"), {}, {"done": 9}),
 ]
@@ -129,45 +125,25 @@ WAITING = [
 ]
 
 _FIVE, _S = "t u v w x", "s: int = phi a .pre sum .latch;"
-IN_TURN = (main(f"{_values(_FIVE)} {_sums(f'{_FIVE} ' * 10, 'a', 's')} print s;"), 5)
-IN_TURN_BY_BLOCKS = (
-    main(f"{_values(_FIVE)} {_sums(f'{_FIVE} ' * 8, 'a', 's', '.b{}:')} print s;"),
-    5,
-)
-CONSTANTS = (
-    _trips(
-        _S,
-        _sums("u c v d w e", "s", "sum"),
-        "print sum;",
-        f"{_values('u v w')} c: int = const 3; d: int = const 5; e: int = const 7;",
-    ),
-    6,
-)
-EVICTIONS = [IN_TURN, IN_TURN_BY_BLOCKS, CONSTANTS]
+_THREE = "c: int = const 3; d: int = const 5; e: int = const 7;"
+EVICTIONS = [
+    # Five values are read in turn, in one block or in many; and constants compete with others.
+    (main(f"{_values(_FIVE)} {_sums(f'{_FIVE} ' * 10, 'a', 's')} print s;"), 5),
+    (main(f"{_values(_FIVE)} {_sums(f'{_FIVE} ' * 8, 'a', 's', '.b{}:')} print s;"), 5),
+    (_trips(_S, _sums("u c v d w e", "s", "sum"), "print sum;", f"{_values('u v w')} {_THREE}"), 6),
+]
 _BUSY = "y: int = add s s; z: int = add y s; w: int = add y z; " + _sums("y z w", "s", "sum")
 # The test is at the top, so what the header keeps is wanted again on leaving.
-LIVE_THROUGH = (
-    main(f""".pre: {_values("t u v")} one: int = const 1; trips: int = const 12;
-        .loop: i: int = phi trips .pre j .latch; {_S} more: bool = ge i one; br more .latch .done;
-        .latch: {_BUSY} j: int = sub i one; jmp .loop;
-        .done: {_sums("t u v", "s", "all")} print all;
-    """),
-    6,
-)
+_LIVE_THROUGH = main(f""".pre: {_values("t u v")} one: int = const 1; trips: int = const 12;
+    .loop: i: int = phi trips .pre j .latch; {_S} more: bool = ge i one; br more .latch .done;
+    .latch: {_BUSY} j: int = sub i one; jmp .loop; .done: {_sums("t u v", "s", "all")} print all;
+""")
 _CROWD = f"{_values('c d e g h')} {_sums('c d e g h c d e g h', 'a', 'crowd')} print crowd;"
-EVICTED_BEFORE = (_trips(_S, _sums("u v w", "s", "sum"), "", f"{_values('u v w')} {_CROWD}"), 6)
+_EVICTED_BEFORE = _trips(_S, _sums("u v w", "s", "sum"), "", f"{_values('u v w')} {_CROWD}")
 # Only the rare arm has to evict `u` and `v`, so it is the one that should reload them.
-RARE_ARM = (
-    _trips(
-        "",
-        f"""rare: bool = eq i one; br rare .rare .join; .rare: {_CROWD}
-        .join: {_sums("u v", "a", "sum")} print sum;""",
-        "",
-        _values("u v"),
-    ),
-    5,
-)
-STARTS = [LIVE_THROUGH, EVICTED_BEFORE, RARE_ARM]
+_RARE_ARM = f"""rare: bool = eq i one; br rare .rare .join; .rare: {_CROWD}
+    .join: {_sums("u v", "a", "sum")} print sum;"""
+STARTS = [(_LIVE_THROUGH, 6), (_EVICTED_BEFORE, 6), (_trips("", _RARE_ARM, "", _values("u v")), 5)]
 
 _XY = "x: int = phi a .pre x2 .latch; y: int = phi b .pre y2 .latch;"
 CROSSED = _trips(_XY, "y2: int = add x y; x2: int = add y2 one;", "print x2 y2;")
@@ -177,23 +153,17 @@ CROSSED_PHIS = _trips(
     .j: v2: int = phi v .l v .r; u2: int = phi u .l u .r; print u2 v2;""",
 )
 COPIED = _trips("", "u: int = add i i; x: int = add u u; print u; y: int = id x; print y;")
-CROSSED_IN_ARMS = _trips(
-    _XY,
-    """odd: bool = lt x y; br odd .l .r;
-    .l: yl: int = add x y; xl: int = add yl one; jmp .j;
-    .r: yr: int = sub x y; xr: int = sub yr one;
-    .j: x2: int = phi xl .l xr .r; y2: int = phi yl .l yr .r;""",
-    "print x2 y2;",
-)
-# Two joins lie between the values in the arms and any variable that has a colour.
-CROSSED_TWICE = CROSSED_IN_ARMS.replace(
+_ARMS = """odd: bool = lt x y; br odd .l .r; .l: yl: int = add x y; xl: int = add yl one; jmp .j;
+    .r: yr: int = sub x y; xr: int = sub yr one;"""
+# One join, or two, lie between the values in the arms and any variable that has a colour.
+_JOINS = [
     ".j: x2: int = phi xl .l xr .r; y2: int = phi yl .l yr .r;",
     """.j: xj: int = phi xl .l xr .r; yj: int = phi yl .l yr .r;
     .k: x2: int = phi xj .j; y2: int = phi yj .j;""",
-)
+]
 COPY_OF_LIVE = loop("x: int = phi a .top y .loop;", "y: int = add x one;", "print x a;")
 PARTNERS = whole(CROSSED, CROSSED_PHIS, COPIED)
-DISTANT_PARTNERS = whole(CROSSED_IN_ARMS, CROSSED_TWICE)
+DISTANT_PARTNERS = whole(*(_trips(_XY, f"{_ARMS} {joins}", "print x2 y2;") for joins in _JOINS))
 TO_COLOUR = [
     *whole(UNREAD, UNREAD_PARAMETER, UNREAD_PHI, JOIN, DYING, SWAP, COPY_OF_LIVE),
     (SWAP, {"a", "y"}),

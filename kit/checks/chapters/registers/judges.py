@@ -47,7 +47,7 @@ def judge_distances(found: Distances, function: Function, lengths: dict[Edge, in
             if var not in right:
                 return Flaw("dead", f"{where} `{var}` is not live, but is listed.", (label, var))
             if yours != right[var]:
-                rule = "missing" if yours is None else "far" if yours > right[var] else "near"
+                rule = "missing" if yours is None else "distance"
                 said = "it is not listed" if yours is None else f"the result says {yours}"
                 message = f"{where} the next use of `{var}` is {right[var]} away, but {said}."
                 return Flaw(rule, message, (label, var))

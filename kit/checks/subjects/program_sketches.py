@@ -3,7 +3,7 @@
 In "main(c) x=2 ?@f; f(x) print", `@main` sets `x` and, if `c`, passes it to `@f`, which prints it.
 Each word after a function's name and parameters is one of these:
 
-    print, div   a piece of code from `PIECES`
+    print, div   a piece of code from `PIECES`, to which a subject may add its own
     x=2, x=y     an assignment
     @f, x=@f     a call, with the variables that `@f` has as parameters; or with others: @f,y,x
     /ab/b/       blocks, by their successors: this one, then `a`, `b` and so on
@@ -13,34 +13,20 @@ A function returns `x` if it has a `ret`, or some call keeps its result.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import count
-
-from kit.checks import behaviour
-from kit.checks.subjects.programs import SsaPrograms
-from kit.ir import Program
 
 # In all of these, `%` becomes a number that the function has not used yet.
 PIECES = {
-    "nop": "nop;",
     "inc": "one%: int = const 1; x: int = add x one%;",
     "double": "x: int = add x x;",
     "mul": "x: int = mul x y;",
     "ret": "ret x; .dead%:",
     "bare": "ret; .dead%:",
-    "floats": "f%: float = const 0.0; g%: float = fdiv f% f%; b%: int = float2bits g%;",
-    "chars": "k%: char = const 'k'; i%: int = char2int k%;",
-    "ptradd": "q%: ptr<int> = ptradd p x;",
     "div": "d%: int = div x x;",
-    "halve": "two%: int = const 2; x: int = div x two%;",
-    "int2char": "k%: char = int2char x;",
+    "test": "c: bool = lt x y;",
     "print": "print x;",
-    "newline": "print;",
-    "load": "v%: int = load p;",
-    "store": "store p x;",
-    "alloc": "q%: ptr<int> = alloc x;",
     "cell": "k%: int = const 1; q%: ptr<int> = alloc k%; store q% x; free q%;",
-    "free": "free p;",
 }
 GUARDS = {
     "?": "br c .on% .end%; .on%: {} .end%:",
@@ -58,7 +44,7 @@ _UNLESS_PASSED = {"n": "const 0", "x": "const 1", "y": "const 5", "c": "const tr
 _READY_MADE = {"spin": "() /a/a", "two": "() x=2", "show": "(x) print"}
 
 
-def expand(sketch: str) -> str:
+def expand(sketch: str, pieces: Mapping[str, str] = PIECES) -> str:
     """Bril text. A callee that is not there is ready made, or else takes `x` and does nothing."""
     defined, kept = (set(re.findall(form, sketch)) for form in (r"(\w+)\(", r"=@(\w+)"))
     for name in sorted({*re.findall(r"@(\w+)", sketch)} - defined):
@@ -68,7 +54,7 @@ def expand(sketch: str) -> str:
     texts = []
     for name, letters, words in functions:
         typed, numbers = "ret" in words or name in kept, count()
-        code = " ".join(_code(word, params, numbers) for word in words.split())
+        code = " ".join(_code(word, pieces, params, numbers) for word in words.split())
         code += " ret x;" if typed else ""
         unset = sorted({*re.findall(r" ([nxycp])(?=[ ;])", code)} - {*letters})
         start = "".join(f"{var}: {_TYPES[var]} = {_UNLESS_PASSED[var]}; " for var in unset)
@@ -77,10 +63,12 @@ def expand(sketch: str) -> str:
     return "\n".join(texts)
 
 
-def _code(word: str, params: dict[str, str], numbers: Iterator[int]) -> str:
+def _code(
+    word: str, pieces: Mapping[str, str], params: dict[str, str], numbers: Iterator[int]
+) -> str:
     number = str(next(numbers))
     if word[0] in GUARDS:
-        inside = " ".join(_code(each, params, numbers) for each in word[1:].split("+"))
+        inside = " ".join(_code(each, pieces, params, numbers) for each in word[1:].split("+"))
         return GUARDS[word[0]].replace("%", number).format(inside)
     if word[0] == "/":
         code = ""
@@ -93,24 +81,7 @@ def _code(word: str, params: dict[str, str], numbers: Iterator[int]) -> str:
         callee, *args = source[1:].split(",")
         source = f"call @{callee} {' '.join(args or params[callee])}"
     elif not dest:
-        return PIECES[word].replace("%", number)
+        return pieces[word].replace("%", number)
     elif source != "undef":
         source = f"const {source}" if source.isdigit() else f"id {source}"
     return f"{dest}: int = {source};" if dest else f"{source};"
-
-
-class Sketched(SsaPrograms):
-    """A program in SSA, which may be given in the short form."""
-
-    def read(self, text: str) -> Program:
-        return super().read(text if "{" in text else expand(text))
-
-
-class Analysed(Sketched):
-    """One that is only looked at, so it need not finish."""
-
-    def unfit(self, specimen: Program) -> str | None:
-        return behaviour.malformed(specimen, ssa=True)
-
-
-SKETCHED, ANALYSED = Sketched(), Analysed()
