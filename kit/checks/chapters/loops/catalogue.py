@@ -127,7 +127,9 @@ ANSWERS = [
     _CERTAIN.but(mistakes.too_generous, {"forest.parent.get(head)": "None"}),
     _CERTAIN.but(mistakes.too_strict, {"if all(": f"if {_EXITS} and all("}),
     _HOIST,
-    _HOIST.but(None, {"home[var])": "ir.defining_blocks(function)[var])"}, slow=True),
+    _HOIST.but(
+        None, {"block, pre,": "home = ir.defining_blocks(function); block, pre,"}, slow=True
+    ),
     _HOIST.but(mistakes.risky_move, {" and instr.args[1] in nonzero": ""}),
     _HOIST.but(mistakes.kept_moved, {" and instr.dest not in pinned": ""}),
     _HOIST.but(mistakes.above_its_definition, {"body.append(instr)": "body.insert(0, instr)"}),
