@@ -68,6 +68,8 @@ def _library() -> Program:
         @stash_in(p: ptr<int>, k: int, box: ptr<ptr<int>>) { store box p; }
         @stash_amid(j: int, box: ptr<ptr<int>>, k: int, p: ptr<int>) { store box p; }
         @is_small(p: ptr<int>): bool { v: int = load p; t: bool = lt v v; ret t; }
+        @as_float(p: ptr<int>): float { v: int = load p; x: float = bits2float v; ret x; }
+        @as_char(p: ptr<int>): char { v: int = load p; k: char = const 'k'; ret k; }
         @blur(p: ptr<int>): ptr<any> { ret p; }
         @poke(a: int, b: int, v: int, p: ptr<int>) { store p v; }
         @both(p: ptr<int>, q: ptr<int>) { v: int = load p; w: int = add v v; store q w; }

@@ -121,8 +121,6 @@ BYTES = Answer("lower_effect", in_bytes)
 EXITS = Answer("lower_control", with_exit_blocks)
 
 _FLOAT, _ORDER = 'f"{value:.17e}"', "reverse_postorder(function.graph(), function.entry)"
-_PACKED = '"0x" + __import__("struct").pack("<d", value).hex()'
-_CACHED = {_FLOAT: f"kept.setdefault(value, {_FLOAT})", "    found =": "    kept = {}\n    found ="}
 _TRUNCATED = """if instr.op == "int2char":
         return [f"{dest} = trunc {typed[0]} to i32"]
     callee ="""
@@ -136,19 +134,15 @@ ANSWERS = [
     DECIMAL.but(mistakes.one_hop, {"found[source]": "register(source)"}),
     DECIMAL.but(mistakes.phi_folded, {"if each.dest:": 'if each.dest and each.op != "phi":'}),
     DECIMAL.but(mistakes.decimal_floats, {_FLOAT: "repr(value)"}),
-    DECIMAL.but(mistakes.bytes_reversed, {_FLOAT: _PACKED}),
-    DECIMAL.but(mistakes.constants_confused, _CACHED),
     DECIMAL.but(mistakes.wrong_char, {"ord(value)": "value.encode()[0]"}),
-    DECIMAL.but(mistakes.python_booleans, {"str(value).lower()": "str(value)"}),
+    DECIMAL.but(mistakes.bare_register, {"register(var)": '"%" + var'}),
     RULE,
-    RULE.but(mistakes.no_such_not, {"= select": "= {'not' if op == 'not' else 'select'}"}),
     RULE.but(mistakes.no_wrap_promised, {"= {op} ": "= {op}{' nsw' * (op == 'mul')} "}),
     RULE.but(mistakes.unsigned_comparison, {"{'s' *": "{'u' *"}),
     RULE.but(mistakes.unordered_comparison, {"fcmp u": "fcmp o"}),
     RULE.but(mistakes.shortcut, {"fcmp u{opposite}": "fcmp {'uo'[a == b]}{opposite}"}),
     WIDE,
-    WIDE.but(mistakes.zero_unguarded, {"icmp ne i64 0, {b}": "icmp ne i64 0, 1"}),
-    WIDE.but(mistakes.overflow_unguarded, {"trunc i128 {dest}-wide to i64": "sdiv i64 {a}, {b}"}),
+    WIDE.but(mistakes.unguarded, {"icmp ne i64 0, {b}": "icmp ne i64 0, 1"}),
     WIDE.but(mistakes.fixed_names, {'"{dest}-safe =': '"%safe =', "i1 {dest}-safe": "i1 %safe"}),
     WIDE.but(mistakes.division_shortcut, {"i64 0, {b}": "i64 0, {1 if a == '0' else b}"}),
     WIDE.but(mistakes.division_promised, {"sdiv": "sdiv exact"}),

@@ -1,5 +1,6 @@
 """Chapter 13's exercises."""
 
+from functools import partial
 from inspect import getsource
 from itertools import product
 
@@ -18,6 +19,7 @@ from kit.ir.ops import INT_MAX, INT_MIN
 
 MODULE = "kit.passes.llvm"
 UNTYPED = "a type that is `any` or unstated"
+_lowering = partial(Implement, module=MODULE, subject=Values(), returns=list[str])
 
 LLVM_OPERANDS = Implement(
     "llvm_operands",
@@ -42,12 +44,9 @@ def _operations(name: str, points: int, ops: str) -> Criterion:
     return Criterion(name, points, inputs.on_registers(ops), inputs.random_operation(ops), count=10)
 
 
-LOWER_OPERATION = Implement(
+LOWER_OPERATION = _lowering(
     "lower_operation",
-    MODULE,
-    Values(),
     params=("op", "dest", "args"),
-    returns=list[str],
     judge=judges.judge_operation,
     gate=Criterion("small sums", 0, [("add", "%x", ["2", "3"]), ("sub", "%y.1", ["9", "4"])]),
     criteria=(
@@ -58,12 +57,9 @@ LOWER_OPERATION = Implement(
     traps=inputs.odd_operations(f"{INTEGERS} {FLOATS} {CASTS}"),
 )
 
-LOWER_DIVISION = Implement(
+LOWER_DIVISION = _lowering(
     "lower_division",
-    MODULE,
-    Values(),
     params=("dest", "a", "b"),
-    returns=list[str],
     judge=judges.judge_division,
     gate=Criterion("exact quotients", 0, [("%q", "6", "3"), ("%half.1", "8", "2")]),
     criteria=(
@@ -74,12 +70,9 @@ LOWER_DIVISION = Implement(
     traps=inputs.ODD_DIVISIONS,
 )
 
-LOWER_EFFECT = Implement(
+LOWER_EFFECT = _lowering(
     "lower_effect",
-    MODULE,
-    Values(),
     params=("instr", "operands", "types"),
-    returns=list[str],
     judge=judges.judge_effect,
     gate=Criterion("printing an integer", 0, inputs.effects("print n; print k")),
     criteria=(Criterion("print and calls", 2, inputs.CALLS), Criterion("memory", 2, inputs.MEMORY)),

@@ -23,15 +23,12 @@ def _constants(type: Type, *values: object) -> str:
 
 
 EASY_OPERANDS = [main("k: int = const 1; x: int = add a k;"), main("c: bool = lt a b; print c;")]
-BOOLEANS = _constants("bool", "true", "false")
-SOME_FLOATS = [_constants("float", *each) for each in [(1.5, -0.0), (1e300,), (0.1 + 0.2, 5e-324)]]
 LITERALS = [
-    BOOLEANS,
+    _constants("bool", "true", "false"),
     _constants("int", 0, INT_MIN, INT_MAX),
     _constants("char", "'a'", "'é'", "'1'"),
     "@main(%n: int) { u: int = undef; v: float = undef; é: int = add %n %n; }",
-    *SOME_FLOATS,
-    _constants("float", 0.0, -0.0),
+    *(_constants("float", *xs) for xs in [(1.5, -0.0), (1e300,), (0.1 + 0.2, 5e-324), (0.0, -0.0)]),
 ]
 COPIES = [
     main("x: int = id a; y: int = id x; z: int = id y; print z;"),

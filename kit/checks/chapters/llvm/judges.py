@@ -9,16 +9,9 @@ from kit.checks.exercise import Flaw
 from kit.ir import OPS, Function, Instr, KitError, Label, Trap, Type, Var, VerifyError
 from kit.ir.model import spell
 from kit.ir.ops import INT_MAX, INT_MIN, pointee, printed
+from kit.support import llvm
 from kit.support.llvm import definition, header, llvm_type, register, symbol
-from kit.support.llvm.machine import (
-    CELL,
-    Address,
-    Machine,
-    UndefinedBehaviour,
-    evaluate_llvm,
-    from_bits,
-    to_bits,
-)
+from kit.support.llvm.machine import CELL, Address, Machine, UndefinedBehaviour, from_bits, to_bits
 from kit.support.llvm.reader import POISON, read_constant
 
 Operands = dict[Var, str]
@@ -109,11 +102,7 @@ def judge_division(lines: list[str], dest: str, a: str, b: str) -> Flaw | None:
 
 
 def _harness(
-    lines: list[str],
-    params: dict[str, Type],
-    dest: str | None,
-    gives: Type | None,
-    others: str = "",
+    lines: list[str], params: dict[str, Type], dest: str | None, gives: Type | None, more: str = ""
 ) -> Machine | Flaw:
     """A machine with a function that runs the lines and returns `dest`."""
     if any(line.split()[:1] == ["ret"] for line in "\n".join(lines).splitlines()):
@@ -122,7 +111,7 @@ def _harness(
     typed = ", ".join(f"{llvm_type(type)} {name}" for name, type in params.items())
     opening = f"define {llvm_type(gives)} {HARNESS}({typed}) {{"
     ending = f"ret {llvm_type(gives)} {dest or ''}"
-    machine = _read(definition(opening, ["-before:", *lines, ending]) + others)
+    machine = _read(definition(opening, ["-before:", *lines, ending]) + more)
     if isinstance(machine, Flaw):
         if f"`{ending.strip()}`" in machine.message:
             wanted = f"`{dest}` holding the result, as `{llvm_type(gives)}`"
@@ -175,9 +164,8 @@ def _compare(subject: str, expected: Any, got: Any, type: Type | None) -> Flaw |
     got = _in_bril(got, type)
     if repr(got) != repr(expected):  # which tells 0.0 from -0.0, and takes one NaN for another
         rule = "no-failure" if isinstance(expected, Trap) else "value"
-        return Flaw(
-            "poison" if got is POISON else rule, f"{should}, but your code gives {shown(got)}."
-        )
+        message = f"{should}, but your code gives {shown(got)}."
+        return Flaw("poison" if got is POISON else rule, message)
     return None
 
 
@@ -308,7 +296,7 @@ def judge_control(
 
 def judge_prediction(answer: dict[str, int | str]) -> Flaw | None:
     for name, text in PUZZLES.items():
-        result = _attempt(evaluate_llvm, text)
+        result = _attempt(llvm.machine.evaluate_llvm, text)
         right = "undefined" if isinstance(result, UndefinedBehaviour) else result.value
         if name not in answer:
             return Flaw("no key", f"There is no prediction for `{name}`.")

@@ -1,17 +1,16 @@
 """The known mistakes of chapter 13. Each is a sign, and its docstring the advice."""
 
 import re
-import struct
 from functools import partial
 
 from kit.checks.chapters.llvm import inputs
 from kit.checks.chapters.llvm.inputs import ANY_DIVISION, COPIES, LITERALS, effects, on_registers
 from kit.checks.exercise import Failure, mistake
-from kit.ir import Instr
 from kit.support.llvm import register, symbol
 
 VALUES, PROMISES = "Values without instructions", "Promises and poison"
 PHIS = "Phis map to phis, nearly"
+SPECIAL = "wrong only on a constant, or on one operand twice"
 
 in_operands = partial(mistake, "llvm_operands", section=VALUES, passes=inputs.EASY_OPERANDS)
 in_operation = partial(mistake, "lower_operation", section="Signs and NaNs")
@@ -19,18 +18,12 @@ in_division = partial(mistake, "lower_division", section="Guarding a division")
 in_effect = partial(mistake, "lower_effect", section="Memory and the run-time library")
 in_control = partial(mistake, "lower_control", section=PHIS, passes=inputs.PHIS)
 
-_EVERY_OPERATION = on_registers(f"{inputs.INTEGERS} {inputs.FLOATS} {inputs.CASTS}")
 _PRINT = effects("print n")
 
 
 def _shows(failure: Failure, rule: str, pattern: str) -> bool:
     """Whether this rule is broken, by lines among which the pattern occurs."""
     return failure.flaw.rule == rule and bool(re.search(pattern, "\n".join(failure.output)))
-
-
-def _has_twins(failure: Failure) -> bool:
-    values = [each.value for each in failure.args[0].statements() if isinstance(each, Instr)]
-    return len(set(values)) < len(set(map(repr, values)))
 
 
 @in_operands("copies resolved in layout order", passes=COPIES[:2])
@@ -58,41 +51,22 @@ def phi_folded(failure: Failure) -> object:
 
 @in_operands("a float that is not written exactly")
 def decimal_floats(failure: Failure) -> object:
-    """LLVM's decimal form needs a point, and 17 digits, and the sign of a zero. The other form is
-    always exact, if it has all 16 digits."""
-    other = bytes_reversed.sign(failure) or _has_twins(failure)
-    return failure.flaw.rule.startswith("float") and not other
+    """LLVM's decimal form needs a point, and 17 digits. The other form needs all 16, the most
+    significant first. If you keep a cache, remember that Python takes `0.0` for `-0.0`."""
+    return failure.flaw.rule.startswith("float")
 
 
-@in_operands("a float's bytes in the wrong order", fails=inputs.SOME_FLOATS)
-def bytes_reversed(failure: Failure) -> object:
-    """LLVM reads the digits as one 64-bit number, so the most significant byte comes first."""
-    [wrong] = [each for each in failure.args[0].statements() if each.dest in failure.flaw.marked]
-    return failure.output[wrong.dest].lower() == "0x" + struct.pack("<d", wrong.value).hex()
-
-
-@in_operands("two constants taken for one", passes=[*LITERALS[:3], *inputs.SOME_FLOATS])
-def constants_confused(failure: Failure) -> object:
-    """Python takes `1`, `1.0` and `True` for equal, and `0.0` and `-0.0`, also in a dict."""
-    return _has_twins(failure)
-
-
-@in_operands("a character that is not its Unicode number")
+@in_operands("a constant that is not spelt as the contract asks")
 def wrong_char(failure: Failure) -> object:
-    """A character, even a digit, is one number up to 1,114,111, and not the bytes of some text."""
-    return failure.flaw.rule.startswith("char") and not _has_twins(failure)
+    """A character, even a digit, is its one Unicode number, and a bool is `true` or `false`. Python
+    takes `True` for an int, and in a cache for `1` and `1.0`."""
+    return failure.flaw.rule.startswith(("char", "bool", "int"))
 
 
-@in_operands("a boolean that is not `true` or `false`", fails=[inputs.BOOLEANS])
-def python_booleans(failure: Failure) -> object:
-    """The contract spells the two truth values as Bril does: in words, with no capital."""
-    return failure.flaw.rule == "bool spelling"
-
-
-@in_operation("an instruction that LLVM lacks", fails=on_registers("not"))
-def no_such_not(failure: Failure) -> object:
-    """LLVM has no `not`. Which operation on two bits flips one of them?"""
-    return "found `not`" in failure.flaw.message
+@in_operands("a register not spelt by `register`", section="Reading LLVM", fails=LITERALS[3:4])
+def bare_register(failure: Failure) -> object:
+    """A variable or a parameter may have a name that LLVM does not allow."""
+    return "how `register` spells" in failure.flaw.message and failure.flaw.rule == "register"
 
 
 @in_operation("a promise that Bril does not make", section=PROMISES, passes=on_registers("and"))
@@ -116,7 +90,9 @@ def unordered_comparison(failure: Failure) -> object:
     return passed and failure.args[2] == ["%a", "%b"]
 
 
-@in_operation("wrong only on a constant, or on one operand twice", passes=_EVERY_OPERATION)
+@in_operation(
+    SPECIAL, passes=on_registers("add"), cure=lambda c: (*c[:2], ["%a", "%b"][: len(c[2])])
+)
 def shortcut(failure: Failure) -> object:
     """On two different registers your code is right. Look for a shortcut that does not hold for
     every value, or for text that you build from the way an operand is spelt."""
@@ -127,7 +103,7 @@ def _is_special(*operands: str) -> bool:
     return len({each for each in operands if each[0] == "%"}) < len(operands)
 
 
-@in_division("wrong only on a constant, or on one operand twice", passes=[ANY_DIVISION])
+@in_division(SPECIAL, passes=[ANY_DIVISION], cure=lambda args: (args[0], "%a", "%b"))
 def division_shortcut(failure: Failure) -> object:
     """On two different registers your code is right. Look for a shortcut that fails on 0, on -1 or
     on large numbers, or for text that you build from the way an operand is spelt."""
@@ -135,16 +111,11 @@ def division_shortcut(failure: Failure) -> object:
     return _is_special(*failure.args[1:]) and not other
 
 
-@in_division("no guard against zero", fails=[("%q", "7", "%b")])
-def zero_unguarded(failure: Failure) -> object:
-    """Dividing by zero in LLVM is not an error that gets reported. It must never be executed."""
-    return "divisor is zero" in failure.flaw.message
-
-
-@in_division("INT_MIN divided by -1", fails=[ANY_DIVISION])
-def overflow_unguarded(failure: Failure) -> object:
-    """One quotient does not fit. To compute it is undefined, even if it is then thrown away."""
-    return "overflows" in failure.flaw.message
+@in_division("a division that LLVM leaves undefined", fails=[ANY_DIVISION])
+def unguarded(failure: Failure) -> object:
+    """LLVM reports neither a zero divisor nor INT_MIN divided by -1. Neither may ever be executed,
+    even if the quotient is then thrown away."""
+    return re.search("divisor is zero|overflows", failure.flaw.message)
 
 
 @in_division("a name that another division could define too", fails=[("%q.1", "%a", "%b")])

@@ -129,10 +129,8 @@ CALLS = Answer("specialise_calls", depth_first)
 
 _FORKED = 'any(e.op == "br" and e.args[0] in dynamic for e in function.statements())'
 _PAIRS = "((var, Constant(state[var])) for var in sorted(state))"
-_FIRST = "[lifted(v) if i == each.args.index(v) else v for i, v in enumerate(each.args)]"
 _FAIL = "copy.body += failure(instr, state, names)\n                return copy.label"
 _RENAMED = 'names.fresh(variable_names(function).fresh("up"))'
-_RESIDUAL = "if not is_static"
 _FORWARDS = SWEEPS.but(None, {", *reversed(code)": ""}, slow=True)
 ANSWERS = [
     SWEEPS,
@@ -142,23 +140,17 @@ ANSWERS = [
     SWEEPS.but(mistakes.source_missed, {"in ALWAYS_DYNAMIC": '== "undef"'}),
     SWEEPS.but(mistakes.unknown_left, {"set(unknown)": "unknown & {*function.params}"}),
     SWEEPS.but(mistakes.control, {"if each.op": f'if each.op == "phi" and {_FORKED} or each.op'}),
-    SWEEPS.but(mistakes.none_added, {" if each.dest": "", ' or "")': ")"}),
     LIFTS,
     LIFTS.but(None, {'names.fresh("up")': _RENAMED}, slow=True),
-    LIFTS.but(mistakes.nothing_dynamic, {_RESIDUAL: "if dynamic and not is_static"}),
-    LIFTS.but(mistakes.return_not_lifted, {_RESIDUAL: 'if each.op != "ret" and not is_static'}),
-    LIFTS.but(mistakes.phi_not_lifted, {"pred: lifted(var)": "pred: var"}),
-    LIFTS.but(mistakes.operand_not_lifted, {"[lifted(var) for var in each.args]": _FIRST}),
+    LIFTS.but(mistakes.operand_not_lifted, {"pred: lifted(var)": "pred: var"}),
     LIFTS.but(mistakes.lift_type, {"types[v]": '"int"'}),
     LIFTS.but(mistakes.lift_misplaced, {"= lifts(*(phi": "= body + lifts(*(phi", ") + body": ")"}),
-    LIFTS.but(mistakes.lift_lost, {"lifts(*(phi.dest for phi in block.phis)) + ": ""}),
     BLOCKS,
     BLOCKS.but(None, {"in live[target]": "in live_variables(function)[target]"}, slow=True),
     BLOCKS.but(mistakes.loop_open, {"        done[key] = copy.label\n": ""}),
     BLOCKS.but(mistakes.phi_edges, {"phi.inputs[copy]": "phi.inputs[source]"}),
     BLOCKS.but(mistakes.zero_fails, {" is not None:": ":"}),
     BLOCKS.but(mistakes.failure_lost, {_FAIL: "state[instr.dest] = 0"}),
-    BLOCKS.but(mistakes.fails_early, {"+= failure": "= failure"}),
     BLOCKS.but(mistakes.label_only, {_PAIRS: "()"}),
     BLOCKS.but(mistakes.phis_in_turn, {"= state[reads[dest]]": "= (state | after)[reads[dest]]"}),
     BLOCKS.but(mistakes.states_confused, {"Constant(state[var])": "state[var]"}),

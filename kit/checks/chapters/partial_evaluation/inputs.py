@@ -33,9 +33,8 @@ def some_static(rng: Random, code: Function | Program) -> Args:
     function = code.main if isinstance(code, Program) else code
     params = rng.sample(list(function.params.items()), len(function.params))
     share = 0.5 if sum(1 for _ in function.statements()) < 80 else 0
-    return (
-        {v: rng.choice(_VALUES[t]) for v, t in params if t in _VALUES and rng.random() < share},
-    )
+    static = {v: rng.choice(_VALUES[t]) for v, t in params if t in _VALUES and rng.random() < share}
+    return (static,)
 
 
 def some_generalised(rng: Random, function: Function) -> Args:
@@ -126,10 +125,9 @@ EASY = [
     ("@main(n: int, x: int) { k: int = add n n; y: int = mul x k; print y; }", {"n": 3}),
     ("@main(a: int, b: int) { c: int = mul b b; d: int = sub a c; print d c; }", {"b": -2}),
 ]
-ALL_STATIC = (main("k: int = sub a a; t: bool = lt a k; print k t;"), {"a": 4})
-RETURNED = ("@main(a: int, b: int): int { x: int = add b b; print x a; ret a; }", {"a": 4})
 STRAIGHT = [
-    *(ALL_STATIC, RETURNED),
+    (main("k: int = sub a a; t: bool = lt a k; print k t;"), {"a": 4}),
+    ("@main(a: int, b: int): int { x: int = add b b; print x a; ret a; }", {"a": 4}),
     ("@main(n: int): int { k: int = mul n n; ret k; }", {"n": 4}),
     (main("k: int = call @show a; j: int = add k a; print j;"), {"a": 4}),
     (main("m: ptr<int> = alloc a; store m a; x: int = load m; free m; print x a;"), {"a": 1}),
@@ -141,12 +139,11 @@ FORKS: list[Args] = [
     for arms in (".set .join", ".join .set")
     for join in ("", "br q .yes .no; .yes: print k; ret; .no: print a;")
 ]
-MIXED_PHI: Args = (main("br p .l .j; .l: a: int = const 5; .j: print a;"), {})
 BRANCHES = [
     *FORKS,
     (main("br p .l .r; .l: print a; ret; .r: print a a;"), {"a": 7}),
     *((main("br p .l .j; .l: print a; .j: print p;"), {"p": p}) for p in (False, True)),
-    MIXED_PHI,
+    (main("br p .l .j; .l: a: int = const 5; .j: print a;"), {}),
     (main("br p .l .j; .l: k: int = const 5; .j: br p .c .d; .c: print k; .d:"), {}),
 ]
 _COUNT_DOWN = "one: int = const 1; a: int = sub a one; go: bool = ge a one; br go .loop .done;"
@@ -170,10 +167,9 @@ _EITHER: list[Args] = [
     (diamond(f"v: {type} = const {x};", f"v: {type} = const {y};", "print v;"), {})
     for type, x, y in _TWINS
 ]
-UNREAD_FAILURE = (main("print b; x: int = div a a; print b;"), {"a": 0})
 AWKWARD = [
     *_EITHER[:2],
-    UNREAD_FAILURE,
+    (main("print b; x: int = div a a; print b;"), {"a": 0}),
     (
         "@f(a: int, p: bool): int { br p .l .j; .l: print p; a: int = div a a; .j: ret a; }",
         {"a": 0},

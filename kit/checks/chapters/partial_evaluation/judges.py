@@ -8,12 +8,8 @@ from typing import Any
 
 from kit.checks import behaviour
 from kit.checks.behaviour import argument_lists, judge_form, judge_pass, observe, with_library
-from kit.checks.chapters.partial_evaluation.definitions import (
-    bound,
-    division,
-    points,
-    without_lifts,
-)
+from kit.checks.chapters.partial_evaluation import definitions
+from kit.checks.chapters.partial_evaluation.definitions import division, points, without_lifts
 from kit.checks.chapters.partial_evaluation.faulty import guard_loop_tests
 from kit.checks.chapters.partial_evaluation.given import PUZZLE
 from kit.checks.exercise import Flaw, listed
@@ -79,8 +75,7 @@ def judge_lifts(result: Function, function: Function, dynamic: set[Var]) -> Flaw
                     return Flaw("static reader", message, (label, var))
                 if not static and var not in lifts and var not in dynamic:
                     cause = f"but reads the static `{var}`, which will not exist at run time"
-                    rule = f"unlifted {each.op if each.op in ('phi', 'ret') else 'operand'}"
-                    return Flaw(rule, f"`{each}` is residual, {cause}.", (label, var))
+                    return Flaw("unlifted", f"`{each}` is residual, {cause}.", (label, var))
     return None
 
 
@@ -120,7 +115,7 @@ def judge_program(residual: Program, program: Program, static: State, _: object)
     for name, function in residual.functions.items():
         if name != function.name:
             return Flaw("name", f"The function @{function.name} is stored under the key `{name}`.")
-    source = bound(program, static)
+    source = definitions.bound(program, static)
     if residual.main.name != source.main.name:
         wanted = f"The variant of @{source.main.name} must keep its name and come first"
         return Flaw("order", f"{wanted}, but a run of the result starts at @{residual.main.name}.")

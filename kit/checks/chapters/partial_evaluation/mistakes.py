@@ -7,7 +7,7 @@ from itertools import combinations
 from kit.checks.chapters.partial_evaluation import inputs
 from kit.checks.chapters.partial_evaluation.definitions import division, points, variants
 from kit.checks.chapters.partial_evaluation.given import PUZZLE
-from kit.checks.chapters.partial_evaluation.inputs import ALL_STATIC, CALLS, EASY, FORKS, RETURNED
+from kit.checks.chapters.partial_evaluation.inputs import CALLS, EASY, FORKS
 from kit.checks.exercise import Failure, mistake
 from kit.checks.subjects.functions import phis
 from kit.checks.subjects.programs import calls
@@ -56,12 +56,6 @@ def unknown_left(failure: Failure) -> object:
     return failure.flaw.rule == "unknown"
 
 
-@in_division("`None` taken for a variable", fails=EASY[:1], passes=())
-def none_added(failure: Failure) -> object:
-    """A statement such as `print` can read a dynamic variable and yet assign nothing."""
-    return re.match(r"`result[\[{].*is None", failure.flaw.message)
-
-
 @in_division("a phi made dynamic by a branch", fails=FORKS[:1], passes=[(FORKS[0][0], {"p": True})])
 def control(failure: Failure) -> object:
     """The specialiser makes one copy of the block for each value of the phi, so it need not know
@@ -71,30 +65,12 @@ def control(failure: Failure) -> object:
     return failure.flaw.rule == "not least" and dynamic == division(function, unknown | merged)
 
 
-@in_lifts("no lifts when nothing is dynamic", fails=[ALL_STATIC], passes=[*EASY, RETURNED])
-def nothing_dynamic(failure: Failure) -> object:
-    """A `print` or a `ret` is residual even when `dynamic` is empty, so it still needs lifts."""
-    return failure.flaw.rule.startswith("unlifted") and not failure.args[1]
-
-
-@in_lifts("no lift for a returned value", fails=[RETURNED], passes=[*EASY, ALL_STATIC])
-def return_not_lifted(failure: Failure) -> object:
-    """A block's terminator is not in its body, but it reads variables all the same."""
-    return failure.flaw.rule == "unlifted ret"
-
-
-@in_lifts("no lift for a phi's input")
-def phi_not_lifted(failure: Failure) -> object:
-    """A phi whose result is in `dynamic` is residual code too. Each of its static inputs needs a
-    lift, even if they are all static, or the same variable."""
-    return failure.flaw.rule == "unlifted phi"
-
-
-@in_lifts("an operand left without its lift", passes=[*EASY, ALL_STATIC])
+@in_lifts("an operand left without its lift")
 def operand_not_lifted(failure: Failure) -> object:
-    """It is `is_static` that says which statements are residual, whatever their opcode or block.
-    Each static operand of one needs a lift, even a pointer, and each time that it is named."""
-    return failure.flaw.rule == "unlifted operand"
+    """It is `is_static` that says which statements are residual, even when `dynamic` is empty, and
+    they include terminators and phis. Each static operand of one needs a lift: even a pointer, even
+    if the others are static too, and each time that it is named."""
+    return failure.flaw.rule == "unlifted"
 
 
 @in_lifts("a lift of the wrong type", passes=EASY[:1])
@@ -104,30 +80,17 @@ def lift_type(failure: Failure) -> object:
     return any(e.op == "lift" and e.type != types[e.args[0]] for e in failure.output.statements())
 
 
-@in_lifts("a lift that does not dominate one of its readers")
+@in_lifts("a lift that is read where it has not run")
 def lift_misplaced(failure: Failure) -> object:
-    """Every path to a reader has to pass through its lift. A phi reads each input at the end of
-    that input's predecessor, before its own block runs."""
-    lifts = {each.dest for each in failure.output.statements() if each.op == "lift"}
-    return failure.flaw.rule == "undefined" and failure.flaw.marked[-1] in lifts
-
-
-@in_lifts("a lift that is read but is not there")
-def lift_lost(failure: Failure) -> object:
-    """A new name is read, and nothing assigns it. Its lift was never added to a block, or was put
-    in a list that you later replaced."""
-    known = failure.output.types().keys() | failure.args[0].types().keys()
-    return any(var not in known for each in failure.output.statements() for var in each.args)
+    """Every path to a reader has to pass through its lift, and a phi reads each input at the end of
+    that input's predecessor. See where the lift went, if it was added to a block at all."""
+    is_new = failure.flaw.marked[-1] not in failure.args[0].types()
+    return failure.flaw.rule == "undefined" and is_new
 
 
 def _points(failure: Failure, keep_dead: bool = False) -> list[Key]:
     function, dynamic, static = failure.args
     return points(function, dynamic, static, 300, keep_dead)
-
-
-def _may_fail(failure: Failure) -> bool:
-    function, dynamic, _ = failure.args
-    return any(e.op in ("div", "int2char") and e.dest not in dynamic for e in function.statements())
 
 
 def _has_twins(keys: list[Key]) -> bool:
@@ -141,10 +104,10 @@ def _has_twins(keys: list[Key]) -> bool:
     )
 
 
-@in_blocks("a memo that does not close a loop", fails=[inputs.TOGGLED], passes=[inputs.UNROLLED])
+@in_blocks("no end to a dynamic loop's copies", fails=[inputs.TOGGLED], passes=[inputs.UNROLLED])
 def loop_open(failure: Failure) -> object:
     """A loop under dynamic control comes back to a point that it has been at. The memo has to know
-    of that point before the blocks that follow it are written."""
+    of that point, under an equal key, before the blocks that follow it are written."""
     return failure.flaw.rule in _NEVER_ENDS
 
 
@@ -163,17 +126,14 @@ def zero_fails(failure: Failure) -> object:
     return re.search(r"does not fail: it gives (-?0(\.0)?|False)`", failure.flaw.message)
 
 
-@in_failing("a static failure that is not written out", passes=FORKS)
+@in_failing("a static failure that is not written out where it happens", passes=FORKS)
 def failure_lost(failure: Failure) -> object:
-    """The original fails on this path, even if nothing reads the result. The residual program has
-    to fail too, at the same moment and in the same way."""
-    return failure.flaw.rule in ("no-failure", "other failure") and _may_fail(failure)
-
-
-@in_failing("a static failure that comes too early", fails=[inputs.UNREAD_FAILURE])
-def fails_early(failure: Failure) -> object:
-    """Whatever the block prints before the instruction that fails must still be printed."""
-    return failure.flaw.rule == "fails" and _may_fail(failure)
+    """The residual program has to fail as the original does, even if nothing reads the result: in
+    the same way, and only after all that is printed before."""
+    function, dynamic, _ = failure.args
+    risky = {e.dest for e in function.statements() if e.op in ("div", "int2char")} - dynamic
+    shown = failure.flaw.rule in ("no-failure", "other failure", "fails")
+    return risky and shown and not zero_fails.sign(failure)
 
 
 @in_blocks("a block not copied for each state", fails=FORKS[::2])
@@ -192,22 +152,22 @@ def phis_in_turn(failure: Failure) -> object:
     return failure.flaw.rule in _BEHAVES_WRONGLY and siblings
 
 
-@in_blocks("two different states with one key", section=KEY, passes=[*FORKS, inputs.SHIFTED])
+@in_blocks("two states that look alike, confused", section=KEY, passes=[*FORKS, inputs.SHIFTED])
 def states_confused(failure: Failure) -> object:
-    """A key must say which variable has which value, exactly. `==`, `hash` and `repr` each confuse
-    some pairs: `True` and `1`, `0.0` and `-0.0`, `-1` and `-2`, or two NaNs."""
+    """Check that the memo, and any other table, knows which variable has which value. `==`, `hash`
+    or `repr` confuses `True` and `1`, `0.0` and `-0.0`, `-1` and `-2`, or two NaNs."""
     return failure.flaw.rule in _BEHAVES_WRONGLY and _has_twins(_points(failure))
 
 
-@in_blocks("dead variables in the memo's key", section=KEY, fails=inputs.DEAD[1:])
+@in_blocks("copies that differ only in dead variables", section=KEY, fails=inputs.DEAD[1:])
 def dead_kept(failure: Failure) -> object:
     """Two states that differ only in what nobody will read again give the same code twice."""
     return failure.flaw.rule == "variants" and len(_points(failure)) < len(_points(failure, True))
 
 
-@in_calls("two different variants with one key", section=KEY, passes=inputs.RECURSION[1:])
+@in_calls("one function for two different variants", section=KEY, passes=inputs.RECURSION[1:])
 def variants_confused(failure: Failure) -> object:
-    """A key must say which parameter has which value, exactly. `f(1, x)` is not `f(x, 1)`, and
+    """Each variant needs a key and a name of its own. `f(1, x)` is not `f(x, 1)`, and
     `==` or `hash` confuses `True` and `1`, `0.0` and `-0.0`, or `-1` and `-2`."""
     found = variants(failure.args[0], failure.args[1])
     return _has_twins(found) and len(failure.output.functions) < len(found)
@@ -238,8 +198,10 @@ def wrong_start(failure: Failure) -> object:
     return failure.args[0].main.name != next(iter(failure.args[0].functions))
 
 
-@in_calls("no memo for recursion", fails=[inputs.ENDLESS], passes=inputs.RECURSION[1:])
+@in_calls(
+    "no end to a recursive function's variants", fails=[inputs.ENDLESS], passes=inputs.RECURSION[1:]
+)
 def no_memo(failure: Failure) -> object:
-    """A variant's body can call that same variant. The memo has to know of it before its body is
-    finished."""
+    """A variant's body can call that same variant. The memo has to know of it, under an equal
+    key, before its body is finished."""
     return failure.flaw.rule in _NEVER_ENDS

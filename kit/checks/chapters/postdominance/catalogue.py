@@ -129,21 +129,11 @@ CHAINS = Answer("nearest_common_post_dominator", by_chains)
 CLIMBING = Answer("control_dependences", by_climbing)
 SWEEPS = Answer("remove_useless_code", by_sweeps)
 OWNERS = Answer("insert_frees", one_owner_at_a_time)
-_FREE_ON_EDGE = 'split_edge(function, label, target, labels.fresh("edge")).body.append(free)'
-_LAST = "max(last, default=-1) + 1, free)"
-_FROM_THE_FIRST = """from kit.ir import reverse_postorder
-    for a in reverse_postorder(graph, [*graph][0]):"""
 ANSWERS = [
     REVERSING,
-    REVERSING.but(
-        None,
-        {"set(reverse_postorder(backwards, exit))": "reverse_postorder(backwards, exit)"},
-        slow=True,
-    ),
-    REVERSING.but(mistakes.one_return, {"not graph[node]]": "not graph[node]][-1:]"}),
-    REVERSING.but(mistakes.exit_misnamed, {"    ends =": '    exit = "exit"\n    ends ='}),
+    REVERSING.but(None, {"in returning]": "in [*returning]]"}, slow=True),
     REVERSING.but(mistakes.endless_mishandled, {"ends + stuck": "ends"}),
-    REVERSING.but(mistakes.endless_mishandled, {"ends + stuck": "ends + stuck[-1:]"}),
+    REVERSING.but(mistakes.endless_mishandled, {"not graph[node]]": "not graph[node]][-1:]"}),
     CHAINS,
     CHAINS.but(None, {"set(chain)": "chain"}, slow=True),
     CHAINS.but(mistakes.strict_only, {"[[node]": "[[ipdom[node]]"}),
@@ -153,11 +143,6 @@ ANSWERS = [
     CLIMBING.but(mistakes.short_climb, {"b = ipdom[b]": "break"}),
     CLIMBING.but(mistakes.self_omitted, {".add(a)": ".update({a} - {b})"}),
     CLIMBING.but(mistakes.inverted, {"[b].add(a)": "[a].add(b)"}),
-    CLIMBING.but(mistakes.jumps_skipped, {"in graph[a]": "in graph[a] * (len(graph[a]) > 1)"}),
-    CLIMBING.but(mistakes.part_ignored, {"for a in graph:": _FROM_THE_FIRST}),
-    CLIMBING.but(
-        mistakes.empty_omitted, {"return found": "return {b: found[b] for b in graph if found[b]}"}
-    ),
     SWEEPS,
     SWEEPS.but(
         None,
@@ -165,26 +150,15 @@ ANSWERS = [
         slow=True,
     ),
     SWEEPS.but(mistakes.failure_dropped, {" or OPS[each.op].may_fail": ""}),
-    SWEEPS.but(mistakes.outer_branch_lost, {"need(label)": 'each.op == "br" or need(label)'}),
-    SWEEPS.but(mistakes.phi_branch_lost, {"need(pred)": "pass"}),
+    SWEEPS.but(mistakes.branch_lost, {"need(pred)": "pass"}),
     SWEEPS.but(mistakes.loop_deleted, {"need(b)": "pass"}),
     SWEEPS.but(mistakes.branches_kept, {"label in deciding": 'each.op == "br"'}),
     OWNERS,
     OWNERS.but(None, {"a in wanted or": "function.copy() and a in wanted or"}, slow=True),
-    OWNERS.but(mistakes.unread_leaked, {"        if any(": "        if not readers or any("}),
-    OWNERS.but(mistakes.edges_forgotten, {_FREE_ON_EDGE: "pass"}),
-    OWNERS.but(mistakes.freed_at_join, {_FREE_ON_EDGE: "blocks[target].body.insert(0, free)"}),
+    OWNERS.but(mistakes.edges_forgotten, {"if target not in wanted": "if False"}),
     Answer("insert_frees", free_at_post_dominator, mistakes.freed_at_join),
-    OWNERS.but(
-        mistakes.freed_in_loop,
-        {"wanted.isdisjoint(graph[label])": "(wanted - {label}).isdisjoint(graph[label])"},
-    ),
-    OWNERS.but(
-        mistakes.freed_for_each,
-        {f"body.insert({_LAST}": f"for _ in family:\n                    body.insert({_LAST}"},
-    ),
     OWNERS.but(mistakes.alias_ignored, {"family.add(each.dest)": "pass"}),
     OWNERS.but(mistakes.escape_freed, {"s.args[1] in family": "False"}),
     OWNERS.but(mistakes.never_freed, {' and "ptr" in str(s.type)': ""}),
-    OWNERS.but(mistakes.freed_late, {_LAST: "len(body), free)"}),
+    OWNERS.but(mistakes.freed_late, {"max(last, default=-1) + 1": "len(body)"}),
 ]

@@ -52,12 +52,8 @@ def controllers(graph: Graph, ipdom: Ipdom) -> Controllers:
 
 def allocations(function: Function) -> dict[Var, Label]:
     """Map the variable that each `alloc` assigns to its block."""
-    return {
-        instr.dest: label
-        for label, block in function.blocks.items()
-        for instr in block.body
-        if instr.op == "alloc" and instr.dest
-    }
+    code = ((label, instr) for label, block in function.blocks.items() for instr in block.body)
+    return {instr.dest: label for label, instr in code if instr.op == "alloc" and instr.dest}
 
 
 def family(function: Function, owner: Var) -> set[Var]:

@@ -1,5 +1,6 @@
 """Chapter 10's exercises."""
 
+from functools import partial
 from typing import Any
 
 from kit import draw
@@ -20,6 +21,7 @@ from kit.passes.ssa import to_ssa
 
 MODULE = "kit.passes.postdominance"
 DIAMONDS = "a chain of diamonds"
+_on_graphs = partial(Implement, module=MODULE, subject=GRAPHS, extras=inputs.some_exit)
 
 
 def _draw_ipdom(failure: Failure) -> Any:
@@ -31,13 +33,10 @@ def _draw_ipdom(failure: Failure) -> Any:
     )
 
 
-IMMEDIATE_POST_DOMINATORS = Implement(
+IMMEDIATE_POST_DOMINATORS = _on_graphs(
     "immediate_post_dominators",
-    MODULE,
-    GRAPHS,
     params=("graph", "exit"),
     returns=Ipdom,
-    extras=inputs.some_exit,
     prepare=lambda flow, exit: (flow.graph, exit),
     valid=lambda graph, exit: exit not in graph,
     judge=judges.judge_ipdom,
@@ -60,10 +59,8 @@ def _draw_group(failure: Failure) -> Any:
     return draw.tree(ipdom, failure.specimen.entry, title=title, shaded=nodes, marked=marked)
 
 
-NEAREST_COMMON_POST_DOMINATOR = Implement(
+NEAREST_COMMON_POST_DOMINATOR = _on_graphs(
     "nearest_common_post_dominator",
-    MODULE,
-    GRAPHS,
     params=("ipdom", "nodes"),
     returns=Label,
     extras=inputs.some_nodes,
@@ -79,13 +76,10 @@ NEAREST_COMMON_POST_DOMINATOR = Implement(
     picture=_draw_group,
 )
 
-CONTROL_DEPENDENCES = Implement(
+CONTROL_DEPENDENCES = _on_graphs(
     "control_dependences",
-    MODULE,
-    GRAPHS,
     params=("graph", "ipdom"),
     returns=Controllers,
-    extras=inputs.some_exit,
     prepare=inputs.with_ipdom,
     judge=judges.judge_controllers,
     expected=definitions.controllers,

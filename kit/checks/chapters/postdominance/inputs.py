@@ -228,7 +228,7 @@ USELESS = [
 _ALONE = """x: int = load p; | store p n; | q: ptr<int> = alloc n; | free p; | x: int = get;
 | k: char = int2char back; | x: int = call @show n; | call @note n; | x: int = div n zero;
 | x: int = div zero zero; | k: int = sub n n; x: int = div zero k;
-| nop; near q p; x: int = mul n n; g: float = fdiv f f; u: int = undef;"""
+| print; | nop; near q p; x: int = mul n n; g: float = fdiv f f; u: int = undef;"""
 ODD_CODE = [
     # Whatever has an effect or may fail, alone under a branch.
     *(f"new p; br c .a .z; .a: {statement} .z: free p;" for statement in _ALONE.split("|")),
@@ -251,6 +251,8 @@ ODD_CODE = [
         w: int = phi {inputs}; br c .end .p; .p: print w; .end:"""
         for inputs in ("n .a m .x n .b m .y", "n .x n .a m .y m .b", "u .x m .y u .a n .b")
     ),
+    """u: int = undef; br c .t .k; .t: br d .x .y; .x: jmp .z; .y: jmp .z; .k:
+    .z: w: int = phi u .x u .y n .k; br c .end .p; .p: print w; .end:""",
     """.l: w: int = phi n .entry w .a w .b; print w; br c .t .z; .t: br d .a .b;
     .a: jmp .l; .b: jmp .l; .z:""",
     # A phi whose only use is to decide.
@@ -335,6 +337,7 @@ ODD_POINTERS = [
     f"{P} {BOX} store box p; r: ptr<int> = load box; store slot r; {Q} show r; call @bump q;",
     f"{P} {Q} r: ptr<int> = call @same q; call @both r p; call @stash slot r; show p;",
     f"{P} {Q} call @both p this; t: bool = call @is_small p; call @poke n n n p; ret q;",
+    f"{P} {Q} x: float = call @as_float p; k: char = call @as_char q;",
     # One instruction is the last to read two members, or one member twice, or two families.
     f"{P} copy q p; print p q; {Q} call @both q q; new r; near s r; {Q} call @both q s;",
     # Four families meet in a phi, and die together: at an instruction, or on an edge.

@@ -119,11 +119,8 @@ def _traces(result: Function, function: Function) -> Iterator[tuple[str, Behavio
     """For each run: the words that introduce it, what the input did, and what the result does."""
     before, after = with_caller(function), with_caller(result)
     for args, did in behaviours(before):
-        yield (
-            behaviour.with_arguments(before, args),
-            did,
-            trace_memory(after, args, 20 * did.steps + 200),
-        )
+        trace = trace_memory(after, args, 20 * did.steps + 200)
+        yield behaviour.with_arguments(before, args), did, trace
 
 
 def judge_frees(result: Function, function: Function) -> Flaw | None:

@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 from kit.checks.catalogue import Answer
 from kit.checks.chapters.types import mistakes
-from kit.checks.chapters.types.faulty import infer_with_fewer_visits
 from kit.ir import (
     Block,
     Edge,
@@ -156,17 +155,13 @@ _TIDY = "merge_blocks(propagate_copies(function))"
 _UNPHI = """for block in function.blocks.values():
         block.phis = [phi for phi in block.phis if len(phi.inputs) > 1]
     return merge_blocks(propagate_copies(function))"""
-_SPLIT = 'split_edge(function, label, target, labels.fresh("edge")).body = counts'
-_AT_TOP = {
-    "    for label, block in old": "    tops = []\n    for label, block in old",
-    _SPLIT: "tops.append((target, counts))",
-}
-_TOPS = """for target, counts in tops:
-        function.blocks[target].body[:0] = counts
-    return function"""
 _EVERY = "    checks = {each.dest for each in function.statements() if '.ok ' in str(each)}\n"
-_BY_TYPE = "p for p in sorted(function.params, key=lambda p: types[p] != ANY)"
 _READS = "sum(each.args.count(var) for each in block.body[last[var] :][:1]) or 1"
+_REVERSED = {
+    'names.fresh("arg"):': 'param if types[param] == ANY else names.fresh("arg"):',
+    "in function.params}": "in [*function.params][::-1]}",
+    "in params.items():": "in [pair for pair in params.items() if pair[0] != pair[1]]:",
+}
 ANSWERS = [
     SETS,
     SETS.but(
@@ -180,14 +175,9 @@ ANSWERS = [
     SWEEPS.but(None, {_ORDER: "function.blocks"}, slow=True),
     SWEEPS.but(mistakes.pessimistic, {"in edges else UNSET": 'in edges else "any"'}),
     SWEEPS.but(mistakes.one_trip, {"while before != (types, edges)": "for _ in range(1)"}),
-    Answer("infer_types", infer_with_fewer_visits, mistakes.late_edge),
     SWEEPS.but(mistakes.every_edge, {"1 if sure else 2": "2"}),
     SWEEPS.but(
         mistakes.bool_literal, {"= type_of(": "= TRUE if instr.value is True else type_of("}
-    ),
-    SWEEPS.but(
-        mistakes.dead_input,
-        {"types[var] if (pred, label) in edges else UNSET": "types.get(var, UNSET)"},
     ),
     SWEEPS.but(mistakes.check_trusted, {"overload.can_fail": '"any" in overload.takes'}),
     PRUNING,
@@ -205,33 +195,14 @@ ANSWERS = [
     EDGES.but(
         None, {'names.fresh("t")': 'names.fresh(variable_names(function).fresh("t"))'}, slow=True
     ),
-    EDGES.but(
-        mistakes.no_edge_cast, {"get(phi.inputs[label], types[phi.dest])": "phi.inputs[label]"}
-    ),
-    EDGES.but(
-        mistakes.reordered,
-        {
-            'names.fresh("arg"):': 'p if types[p] == ANY else names.fresh("arg"):',
-            "param for param in function.params": _BY_TYPE,
-            "in params.items():": "in [pair for pair in params.items() if pair[0] != pair[1]]:",
-        },
-    ),
-    EDGES.but(mistakes.no_conversion, {"types[var] != type": 'type not in (types[var], "float")'}),
-    EDGES.but(mistakes.result_unboxed, {"not block.successors": "False"}),
-    EDGES.but(mistakes.check_performed, {"chosen.check if is_check(instr) else ": ""}),
-    EDGES.but(
-        mistakes.wrong_cast,
-        {"held[var, type] = names": "held[var, type] = held[var, ANY] = names"},
-    ),
+    EDGES.but(mistakes.no_cast, {"types[var] != type": 'type not in (types[var], "float")'}),
+    EDGES.but(mistakes.reordered, _REVERSED),
     EDGES.but(mistakes.cast_not_run, {"code, held = [], {}": "code = []"}),
-    EDGES.but(mistakes.boxed_again, {" and (var, type) not in held": ""}),
-    EDGES.but(mistakes.boxed_early, {"in preds if function.blocks[label].phis else []": "in []"}),
+    EDGES.but(mistakes.more_boxes, {"in preds if function.blocks[label].phis else []": "in []"}),
     RETAINING,
     RETAINING.but(None, {"= at_end[label] |": "= live_out(old, live_in)[label] |"}, slow=True),
-    RETAINING.but(mistakes.result_released, {" | set(block.terminator.args)": ""}),
-    RETAINING.but(mistakes.released_at_join, _AT_TOP | {"return function": _TOPS}),
     RETAINING.but(mistakes.released_twice, {"- kept)]": f"- kept) for _ in range({_READS})]"}),
-    RETAINING.but(mistakes.edges_leak, {_SPLIT: "pass"}),
+    RETAINING.but(mistakes.edges_leak, {".body = counts": ""}),
     RETAINING.but(mistakes.unread_leaks, {"[phi.dest for phi in block.phis]": "[]"}),
     RETAINING.but(mistakes.released_late, {"(last[var], rel": "(len(block.body), rel"}),
     RETAINING.but(mistakes.no_retain, {"in passed if": "in set(passed) if"}),

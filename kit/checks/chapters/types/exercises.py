@@ -22,6 +22,11 @@ from kit.support.overloads import TYPES
 
 MODULE = "kit.passes.types"
 CHAIN, COST = "a chain of sums", "Why it is right, and what it costs"
+GATE = Criterion("one operation", 0, EASY[:2])
+
+_on_code = partial(
+    Implement, module=MODULE, subject=DYNAMIC_CODE, returns=Function, gate=GATE, most_disguised=50
+)
 
 JOIN_TYPES = Implement(
     "join_types",
@@ -46,10 +51,8 @@ def _draw_facts(failure: Failure) -> Any:
     return draw.cfg(function, title=title, values=types, edges=edges, marked=failure.flaw.marked)
 
 
-INFER_TYPES = Implement(
+INFER_TYPES = _on_code(
     "infer_types",
-    MODULE,
-    DYNAMIC_CODE,
     params=("function", "arg_types", "join"),
     returns=Facts,
     prepare=inputs.to_infer,
@@ -62,7 +65,6 @@ INFER_TYPES = Implement(
     ),
     traps=inputs.ODD_PAIRS,
     families=(Family(partial(belt, last="b"), 260),),
-    most_disguised=50,
     growth=(
         Growth(CHAIN, COST, lambda n: inputs.to_infer(sums(n, checked=True)), 1_024),
         Growth(CHAIN, COST, lambda n: inputs.to_infer(DYNAMIC_CODE.in_order(sums(n))), 1_024),
@@ -70,33 +72,24 @@ INFER_TYPES = Implement(
     picture=_draw_facts,
 )
 
-PRUNE = Implement(
+PRUNE = _on_code(
     "prune",
-    MODULE,
-    DYNAMIC_CODE,
     params=("function", "facts"),
-    returns=Function,
     prepare=inputs.to_prune,
     judge=judges.judge_pruned,
-    gate=Criterion("one operation", 0, EASY[:2]),
     criteria=(
         Criterion("branches and loops", 2, BRANCHES + LOOPS, "loops"),
         Criterion("handlers", 1, HANDLERS, "handlers"),
     ),
     families=(Family(partial(belt, last="a"), 220), Family(partial(sums, checked=True), 70)),
-    most_disguised=50,
     growth=(Growth(CHAIN, COST, lambda n: inputs.to_prune(sums(n, checked=True)), 1_024),),
 )
 
-SPECIALISE = Implement(
+SPECIALISE = _on_code(
     "specialise",
-    MODULE,
-    DYNAMIC_CODE,
     params=("function", "types"),
-    returns=Function,
     prepare=inputs.to_specialise,
     judge=judges.judge_specialised,
-    gate=Criterion("one operation", 0, EASY[:2]),
     criteria=(
         Criterion("straight code", 2, STRAIGHT, "straight", count=3),
         Criterion("phis", 2, BRANCHES + LOOPS + HANDLERS, "handlers", count=5),
@@ -108,12 +101,9 @@ SPECIALISE = Implement(
     growth=(Growth(CHAIN, COST, lambda n: inputs.to_specialise(sums(n, True, "b")), 512),),
 )
 
-RELEASE_BOXES = Implement(
+RELEASE_BOXES = _on_code(
     "release_boxes",
-    MODULE,
-    DYNAMIC_CODE,
     params=("function",),
-    returns=Function,
     extras=lambda rng, specimen: (rng.random() < 0.3,),
     prepare=inputs.to_release,
     valid=inputs.returns_on_ints,

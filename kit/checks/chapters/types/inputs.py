@@ -62,6 +62,7 @@ EASY = [
     python("float float", "return a < b"),
     python("any any", "return a * b"),
 ]
+ONE_PARAMETER = python("any", "return a")
 STRAIGHT = [
     python("int float", "return a + b"),
     python("int int", "return a / b"),
@@ -168,6 +169,11 @@ DEATHS = [
         f"{_TEST} br c .j .m; .m: d = call @equal a a; br d .j .r; .r: ret b; .j:",
         f"{_TEST} br c .h .r; .r: ret b; .h: ok = call @plus.ok a a; br ok .j .h; .j:",
     )
+]
+# The very first instruction of a block makes a box.
+DEATHS += [
+    (bril("int int", f".t: {start} x = call @plus a a; ret x;"), False)
+    for start in ("", "jmp .j; .j: y = phi b .t;")
 ]
 
 # The function that the workbook's prediction is about, and the variables that it asks for.

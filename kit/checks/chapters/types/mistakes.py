@@ -1,23 +1,21 @@
 """The known mistakes of chapter 11. Each is a sign, and its docstring the advice."""
 
-import re
 from functools import partial
-from itertools import pairwise
 
 from kit.checks.chapters.types import inputs
 from kit.checks.chapters.types.definitions import least_facts, unmet
-from kit.checks.chapters.types.inputs import EASY, HANDLERS, LOOPS, ONE_BLOCK, ONE_USE, STRAIGHT
+from kit.checks.chapters.types.inputs import BRANCHES, EASY, ONE_BLOCK, ONE_USE
 from kit.checks.chapters.types.judges import completed
 from kit.checks.exercise import Failure, mistake
+from kit.checks.subjects.function_mistakes import both_arms
 from kit.checks.subjects.functions import phis
-from kit.ir import Block, Instr, Statement, predecessors
-from kit.passes.dataflow import live_out, live_variables
-from kit.support.overloads import ANY, BOX, TRUE, UNSET, is_check, release, type_of
+from kit.ir import Statement
+from kit.support.overloads import ANY, TRUE, UNSET, is_check, type_of
 
 LATTICE, SOLVER = "A lattice of types", "The same solver, with other rules"
+TRIPS = "One trip is not enough"
 in_join = partial(mistake, "join_types", section=LATTICE, passes=[("int", "bool")])
 in_infer = partial(mistake, "infer_types", section=SOLVER, passes=EASY)
-in_loops = partial(in_infer, section="One trip is not enough")
 in_prune = partial(mistake, "prune", section="Pruning", passes=EASY)
 in_specialise = partial(mistake, "specialise", section="Choosing representations")
 in_release = partial(mistake, "release_boxes", section="Who frees a box?")
@@ -27,15 +25,6 @@ def _stale(failure: Failure) -> list[Statement]:
     """The statements that ask for more than the answer's own facts give them."""
     function = failure.args[0]
     return [each for _, each, _ in unmet(function, completed(failure.output, function))]
-
-
-def _ill_typed(failure: Failure, statement: str) -> bool:
-    place = failure.flaw.message.partition(" in .")[0]
-    return failure.flaw.rule == "type" and statement in place
-
-
-def _calls(block: Block, *prefixes: str) -> list[Instr]:
-    return [each for each in block.body if each.funcs and each.funcs[0].startswith(prefixes)]
 
 
 @in_join("`unset` taken for `any`")
@@ -63,30 +52,21 @@ def equals_missed(failure: Failure) -> object:
     return len(set(failure.args)) == 1 and failure.output == ANY
 
 
-@in_infer("a phi in a loop rises too high", fails=LOOPS[:1])
+@in_infer("a phi that rises too high")
 def pessimistic(failure: Failure) -> object:
-    """An input that has no type yet must add nothing to a phi. Types only rise, so an early `any`
-    is never taken back."""
+    """An input adds nothing to a phi until it has a type and its own edge is live; a live
+    predecessor is not enough. Types only rise, so an early `any` is never taken back."""
     (function, arg_types, _), types = failure.args, failure.output.values
     least = least_facts(function, arg_types).values
-    return any(types.get(phi.dest) == ANY != least[phi.dest] for phi in phis(function))
+    too_high = any(types.get(p.dest) == ANY != least[p.dest] for p in phis(function))
+    return too_high and not bool_literal.sign(failure)
 
 
-@in_loops("a phi that has not heard from all its live edges", passes=inputs.BRANCHES[:2])
+@in_infer("a phi that has not heard from all its live edges", section=TRIPS, passes=BRANCHES[:2])
 def one_trip(failure: Failure) -> object:
     """Your own facts give this phi an input that its type does not cover. An edge may become live,
     and an input may widen, after the phi's first visit: on a loop's second trip, say."""
     return {each.op for each in _stale(failure)} == {"phi"}
-
-
-@in_loops("an error edge that wakes late", fails=HANDLERS[4:])
-def late_edge(failure: Failure) -> object:
-    """When an operand widens, another overload is selected, and that one may be able to fail, even
-    if it gives the same type."""
-    # Only checks and their branches are out of date, and only where a phi has widened.
-    stale, types = _stale(failure), failure.output.values
-    widened = any(types[phi.dest] == ANY for phi in phis(failure.args[0]))
-    return stale and widened and all(is_check(each) or each.op == "br" for each in stale)
 
 
 @in_infer("every error edge taken for live", fails=EASY[:1], passes=EASY[2:])
@@ -106,23 +86,10 @@ def bool_literal(failure: Failure) -> object:
     return any(types.get(c.dest, UNSET) not in (type_of(c.value), UNSET) for c in constants)
 
 
-@in_infer("a phi that listens to a dead edge", passes=LOOPS[:1])
-def dead_input(failure: Failure) -> object:
-    """A phi takes an input only if that edge is live. It is not enough that its predecessor is."""
-    (types, edges), function = failure.output, failure.args[0]
-    return failure.flaw.rule == "least" and any(
-        (pred, label) not in edges and types.get(var, UNSET) != UNSET
-        for label, block in function.blocks.items()
-        for phi in block.phis
-        for pred, var in phi.inputs.items()
-        if types.get(phi.dest) == ANY
-    )
-
-
-@in_infer("a check said to be `true` that can fail", passes=[*EASY[:2], HANDLERS[4]])
+@in_infer("a check said to be `true` that can fail", passes=EASY[:2])
 def check_trusted(failure: Failure) -> object:
-    """Whether a check can fail is for the overload that its own operands select to say, and for
-    nothing else. Some fail even on numbers."""
+    """Only the overload that its own operands select says whether a check can fail, and some fail
+    even on numbers. When an operand widens, the check must be looked at again."""
     return any(is_check(s) and failure.output.values[s.dest] == TRUE for s in _stale(failure))
 
 
@@ -161,14 +128,7 @@ def reader_missed(failure: Failure) -> object:
     return any(gone.intersection(each.args) for each in failure.output.statements())
 
 
-@in_specialise("a cast to one type used for another", fails=STRAIGHT[6:], passes=STRAIGHT[:2])
-def wrong_cast(failure: Failure) -> object:
-    """One block may want an int both as a float and as a box. An earlier cast will do only if it
-    is to the same type."""
-    return re.search(f"type (float, not {BOX}|{BOX}, not float)", failure.flaw.message)
-
-
-@in_specialise("parameters in another order", passes=EASY[:2])
+@in_specialise("parameters in another order", passes=[inputs.ONE_PARAMETER])
 def reordered(failure: Failure) -> object:
     """A caller passes its boxes by position. Deleting a key of `params` and adding another moves
     that parameter to the end."""
@@ -176,28 +136,12 @@ def reordered(failure: Failure) -> object:
     return any(var in new and [*new].index(var) != [*old].index(var) for var in old)
 
 
-@in_specialise("a phi's input not held as its result is", passes=EASY)
-def no_edge_cast(failure: Failure) -> object:
-    """Each edge may need a cast of its own. Where can one run for just that edge?"""
-    return _ill_typed(failure, " = phi ")
-
-
-@in_specialise("an int given to a float overload", fails=STRAIGHT[:1])
-def no_conversion(failure: Failure) -> object:
-    """An overload may accept types other than the ones that it takes."""
-    return _ill_typed(failure, " = ") and "type int, not float" in failure.flaw.message
-
-
-@in_specialise("the result not boxed", fails=EASY[:1])
-def result_unboxed(failure: Failure) -> object:
-    """The caller does not know which type will come back, so it always expects a box."""
-    return _ill_typed(failure, "`ret ")
-
-
-@in_specialise("a check compiled as its operation", fails=STRAIGHT[1:2])
-def check_performed(failure: Failure) -> object:
-    """The two select the same overload, but the branch needs to know whether it succeeded."""
-    return _ill_typed(failure, "`br ")
+@in_specialise("a value not held as its reader wants it", passes=[inputs.ONE_PARAMETER])
+def no_cast(failure: Failure) -> object:
+    """An overload wants the types that it takes, a phi its own type on each edge, `ret` a box, and
+    `br` a check, not its operation. Look for a cast that is missing, or is from the wrong type, or
+    for an earlier one that is used again although it is to another type."""
+    return failure.flaw.rule == "type"
 
 
 @in_specialise("a cast used where it may not have run", passes=EASY)
@@ -208,77 +152,26 @@ def cast_not_run(failure: Failure) -> object:
     return "reaches this use without it" in failure.flaw.message and made & {*failure.flaw.marked}
 
 
-@in_specialise("a variable boxed twice in a block, or on an edge", passes=EASY[:2])
-def boxed_again(failure: Failure) -> object:
-    """An operation and its check read the same values, and so may two phis. One box will do."""
-    boxed = ([str(each.args) for each in _calls(b, "box.")] for b in failure.output.blocks.values())
-    return failure.flaw.rule == "boxes" and any(len(set(each)) < len(each) for each in boxed)
+@in_specialise("more boxes than are needed", passes=[inputs.ONE_PARAMETER])
+def more_boxes(failure: Failure) -> object:
+    """One box of a value will do for a whole block, or for all the phis on an edge. Check too for
+    a phi's input that is boxed before a branch, and so whichever edge is taken."""
+    return failure.flaw.rule == "boxes"
 
 
-@in_specialise("a phi's input boxed before the branch", passes=EASY)
-def boxed_early(failure: Failure) -> object:
-    """Code at the end of a block runs whichever edge is taken. This box is needed on only one."""
-    # A block with two ways out makes a box that only phis read.
-    blocks = failure.output.blocks.values()
-    inputs = {var for block in blocks for phi in block.phis for var in phi.args}
-    inputs -= {var for block in blocks for instr in block.instrs for var in instr.args}
-    return failure.flaw.rule == "boxes" and any(
-        each.dest in inputs and len(block.successors) > 1
-        for block in blocks
-        for each in _calls(block, "box.")
-    )
-
-
-@in_release("the result released before it is returned", fails=ONE_USE)
-def result_released(failure: Failure) -> object:
-    """`ret` reads its argument too, and hands the reference to the caller."""
-    # A `ret` finds its box freed, and its own block has released it.
-    return failure.flaw.message.rpartition(", ")[2].startswith("`ret ") and any(
-        block.terminator.op == "ret" and release(block.terminator.args[0]) in block.body
-        for block in failure.output.blocks.values()
-    )
-
-
-@in_release("an edge's release put in its target", passes=ONE_BLOCK)
-def released_at_join(failure: Failure) -> object:
-    """The top of a block runs for every edge into it, and the others hold different boxes."""
-    # A join point releases a box that is neither live into it nor born in it.
-    function, output = failure.args[0], failure.output
-    live_in, preds = live_variables(function), predecessors(function.graph())
-    return output.graph() == function.graph() and any(
-        each.args[0] not in live_in[label] | {born.dest for born in block.statements}
-        for label, block in output.blocks.items()
-        for each in _calls(block, "release")
-        if len(preds[label]) > 1 and each.args[0] in failure.flaw.marked
-    )
-
-
-@in_release("`f(t, t)` releases twice", fails=ONE_BLOCK[3:], passes=ONE_BLOCK[:3])
+@in_release("a box freed too soon within a block", fails=ONE_BLOCK[3:])
 def released_twice(failure: Failure) -> object:
-    """A variable owns one reference, however many times its last reader names it."""
-    pairs = pairwise(failure.output.statements())
-    return any(a == b and a.op == "call" and a.funcs == ["release"] for a, b in pairs)
+    """A variable owns one reference, however many times its last reader names it, and gives it up
+    after that reader. `ret` is a reader too, and hands the reference to the caller."""
+    return failure.flaw.rule == "freed"
 
 
-@in_release("no release on an edge", passes=ONE_BLOCK)
+@in_release("a box leaked on the way between blocks", passes=ONE_BLOCK)
 def edges_leak(failure: Failure) -> object:
-    """A box can die without a last use: it is live at a branch, but on one side only. Error edges
-    are the usual place."""
-    # The box died on an edge of the run, and the answer has put no release there.
-    function, output, box = failure.args[0], failure.output, str(failure.flaw.marked[0])
-    live_in = live_variables(function)
-    at_end = live_out(function, live_in)
-    edges = [each for each in failure.flaw.marked if isinstance(each, tuple)]
-    return (
-        failure.flaw.rule == "leak"
-        and output.graph() == function.graph()
-        and any(
-            box in at_end[source] - live_in[target]
-            and all(phi.inputs[source] != box for phi in function.blocks[target].phis)
-            and release(box) not in output.blocks[target].body
-            for source, target in edges
-        )
-    )
+    """A box can die without a last use: it is live at a branch, but on one side only, as on an
+    error edge. If each of those is released, count the retains for the phis."""
+    other = unread_leaks.sign(failure) or both_arms.sign(failure)
+    return failure.flaw.rule == "leak" and not other
 
 
 @in_release("a box that nothing reads is never released", passes=[(ONE_USE[0], False)])
@@ -288,19 +181,12 @@ def unread_leaks(failure: Failure) -> object:
     return failure.flaw.rule == "leak" and not read
 
 
-@in_release("a shared box retained too few times", passes=ONE_BLOCK)
+@in_release("a box freed too soon on the way between blocks", passes=ONE_BLOCK)
 def no_retain(failure: Failure) -> object:
-    """After an edge, one box can be in several variables, and each of them will release it."""
-    (function,), live_in = failure.args, live_variables(failure.args[0])
-    wanted = max(
-        [other.inputs[pred] for other in block.phis].count(var) + (var in live_in[label]) - 1
-        for label, block in function.blocks.items()
-        for phi in block.phis
-        for pred, var in phi.inputs.items()
-        if phi.type == BOX
-    )
-    retains = sum(len(_calls(block, "retain")) for block in failure.output.blocks.values())
-    return failure.flaw.rule == "freed" and retains < wanted
+    """After an edge, a box needs one reference for each phi that reads it, and one more if its
+    variable is still live. Check those counts, that retains come before releases, and that an
+    edge's code runs on that edge alone: the top of a block runs for every edge into it."""
+    return failure.flaw.rule == "freed" and not both_arms.sign(failure)
 
 
 @in_release("a box held after its last use", passes=[(ONE_USE[0], False)])
