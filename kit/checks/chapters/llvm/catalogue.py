@@ -125,8 +125,6 @@ _TRUNCATED = """if instr.op == "int2char":
         return [f"{dest} = trunc {typed[0]} to i32"]
     callee ="""
 _NO_EXITS = {', f"br label {name}-exit", name[1:] + "-exit:"': "", "(p)}-exit": "(p)}"}
-_FOLDED = "ending.labels[: 1 if ending.args and operands[ending.args[0]] == 'true' else 2]"
-_SUCCESSORS = "= block.successors"
 ANSWERS = [
     DECIMAL,
     DECIMAL.but(None, {"found[source]": "dict(found.items())[source]"}, slow=True),
@@ -159,6 +157,5 @@ ANSWERS = [
     EXITS.but(None, {"ending = ": "ending = [*map(block_name, bodies)] and "}, slow=True),
     EXITS.but(mistakes.wrong_piece, _NO_EXITS),
     EXITS.but(mistakes.register_in_phi, {"{operands[var]}": "{register(var)}"}),
-    EXITS.but(mistakes.entry_missing, {_SUCCESSORS: "= ending.labels"}),
-    EXITS.but(mistakes.edge_dropped, {_SUCCESSORS: f"= dict.fromkeys({_FOLDED})"}),
+    EXITS.but(mistakes.entry_missing, {"= block.successors": "= ending.labels"}),
 ]

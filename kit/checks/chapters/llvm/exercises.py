@@ -41,7 +41,8 @@ LLVM_OPERANDS = Implement(
 
 
 def _operations(name: str, points: int, ops: str) -> Criterion:
-    return Criterion(name, points, inputs.on_registers(ops), inputs.random_operation(ops), count=10)
+    odd = inputs.odd_operations(ops)
+    return Criterion(name, points, inputs.on_registers(ops), lambda rng: rng.choice(odd), count=10)
 
 
 LOWER_OPERATION = _lowering(
@@ -102,7 +103,7 @@ LOWER_CONTROL = Implement(
     ),
     traps=inputs.ODD_CONTROL,
     lacks=(UNTYPED, "a call", "memory"),  # the answer never looks at a body's instructions
-    growth=(Growth("a chain of diamonds", mistakes.PHIS, _diamonds, 512),),
+    growth=(Growth("a chain of diamonds", mistakes.PHIS, _diamonds, 1_024),),
 )
 
 

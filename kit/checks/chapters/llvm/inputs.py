@@ -1,6 +1,5 @@
 """The functions and instructions that chapter 13's answers are tried on."""
 
-from collections.abc import Callable
 from itertools import product
 from random import Random
 from typing import Any
@@ -81,18 +80,6 @@ def odd_operations(ops: str) -> list[Args]:
         found += [(op, dest, args[: len(takes)]) for dest, *args in _REGISTERS]
         found += [(op, "%x.12", [*args]) for args in dict.fromkeys(p[: len(takes)] for p in pairs)]
     return found
-
-
-def random_operation(ops: str) -> Callable[[Random], Args]:
-    def make(rng: Random) -> Args:
-        op = rng.choice(ops.split())
-        args = [
-            rng.choice(CONSTANTS[type]) if rng.random() < 0.3 else f"%v.{rng.randint(1, 3)}"
-            for type in OPS[op].takes or ()
-        ]
-        return op, f"%x.{rng.randint(1, 9)}", args
-
-    return make
 
 
 ANY_DIVISION = ("%q", "%a", "%b")
@@ -241,7 +228,6 @@ def random_unsplit(rng: Random) -> Args:
 
 
 NO_PHIS = unsplit(main("print a;"), main("br p .yes .no; .yes: print p; jmp .no; .no: ret;"))
-_MEET = "x: int = phi a .l b .r; print x;"
 _SWAP = "x: int = phi a .top y .loop; y: int = phi b .top x .loop;"
 PHIS = unsplit(
     loop(_SWAP, "print x y;", ""),
@@ -268,20 +254,18 @@ DOUBLED = unsplit(
     main(""".top: br p .l .j; .l: s: int = add a b; br p .j .j;
         .j: x: int = phi a .top s .l; y: int = phi b .top a .l; print x y;"""),
 )
-CONSTANT_BRANCHES = unsplit(
-    *(
-        main(f".l: t: bool = const {value}; br t {arms}; .r: jmp .j; .j: {_MEET}")
-        for value, arms in product(["true", "false"], [".r .j", ".j .r"])
-    )
-)
 # Each type as an `undef` and as a constant, in a phi and a `ret`; and a `ret` that has no value.
 _TYPED = """@main(p: bool, n: int): {0} {{ .top: u: {0} = undef; k: {0} = {1}; t: bool = const true;
     c: bool = undef; br t .j .odd; .odd: br c .j .on; .on: br p .bare .undef; .bare: print n; ret;
     .undef: ret u; .j: x: {0} = phi k .top u .odd; y: {0} = id x; {2} ret y; }}"""
 _CONSTANTS = {"bool": "false", "float": "-0.0", "char": "'c'", "int": "0"}
 _FAILS = "o: int = const 0; z: int = div n o;"  # since no run may return an `undef`
+_MEET = "x: int = phi a .l b .r; print x;"
 ODD_CONTROL = [
-    *CONSTANT_BRANCHES,
+    *(
+        (main(f".l: t: bool = const {value}; br t {arms}; .r: jmp .j; .j: {_MEET}"), {})
+        for value, arms in product(["true", "false"], [".r .j", ".j .r"])
+    ),
     (diamond("", "", "x: int = phi b .r a .l; print x;"), {"l": 1, "r": 3, "j": 2}),
     *((source, {"top": 2, "l": 3}) for source, _ in DOUBLED),
     *((SPLIT[0][0], {"top": pieces, "j": 1}) for pieces in (*range(1, 10), 259)),

@@ -1,6 +1,7 @@
 """The known mistakes of chapter 13. Each is a sign, and its docstring the advice."""
 
 import re
+from dataclasses import replace
 from functools import partial
 
 from kit.checks.chapters.llvm import inputs
@@ -125,10 +126,9 @@ def fixed_names(failure: Failure) -> object:
     return failure.flaw.rule == "name"
 
 
-@in_division("a promise that Bril does not make", section=PROMISES, passes=[("%q", "6", "3")])
-def division_promised(failure: Failure) -> object:
-    """A flag is a promise about the operands, and these may be any 64-bit numbers."""
-    return no_wrap_promised.sign(failure)
+division_promised = replace(
+    no_wrap_promised, exercises=("lower_division",), passes=[("%q", "6", "3")]
+)
 
 
 @in_effect("a variable's register in place of its operand", section=VALUES, passes=_PRINT)
@@ -197,22 +197,12 @@ def wrong_piece(failure: Failure) -> object:
     return found and any(f"{found[1]}:" in labels[:-1] for labels in pieces)
 
 
-@in_control("a phi without an entry for each edge", passes=inputs.NO_PHIS)
+@in_control("a phi whose entries do not match its edges", passes=inputs.NO_PHIS)
 def entry_missing(failure: Failure) -> object:
-    """LLVM's phi has an entry for every edge that arrives: two for a `br` with both arms to its
-    block, and one even if the operand is `undef` or that of another entry."""
-    return re.search("needs 2 entries .* has 1|needs .* has none", failure.flaw.message)
+    """LLVM's phi has an entry for every edge that arrives, naming the block that it leaves: two for
+    a `br` with both arms here, one even for an `undef`, and none for an edge that you folded."""
+    mismatch = "needs 2 entries .* has 1|needs .* has none|does not branch"
+    return re.search(mismatch, failure.flaw.message) and not wrong_piece.sign(failure)
 
 
-@in_control("a branch on a constant, half removed", fails=inputs.CONSTANT_BRANCHES[:1])
-def edge_dropped(failure: Failure) -> object:
-    """If a `br` becomes a jump, one edge has gone, and the phis at its end must lose its entry."""
-    function, operands, _ = failure.args
-    fixed = any(e.op == "br" and operands[e.args[0]][0] != "%" for e in function.statements())
-    return fixed and "does not branch" in failure.flaw.message
-
-
-@in_control("a variable's register in place of its operand", section=VALUES, passes=inputs.NO_PHIS)
-def register_in_phi(failure: Failure) -> object:
-    """A constant or a copy has no register of its own. To use a variable, look up its operand."""
-    return register_for_operand.sign(failure)
+register_in_phi = replace(register_for_operand, exercises=("lower_control",), passes=inputs.NO_PHIS)

@@ -10,7 +10,7 @@ from kit.checks.chapters.partial_evaluation import inputs, judges, mistakes
 from kit.checks.chapters.partial_evaluation.definitions import division
 from kit.checks.chapters.partial_evaluation.faulty import guard_loop_tests
 from kit.checks.chapters.partial_evaluation.given import PUZZLE
-from kit.checks.chapters.partial_evaluation.inputs import functions, programs
+from kit.checks.chapters.partial_evaluation.inputs import is_bounded, to_link, to_specialise
 from kit.checks.exercise import Criterion, Failure, Growth, Implement, Question, with_mistakes
 from kit.checks.pictures import beside, picture_of
 from kit.checks.subjects import shapes
@@ -24,6 +24,9 @@ from kit.support.staging import tints
 PACKAGE = "kit.passes.partial_evaluation"
 CHAIN = "a chain of blocks that is laid out backwards"
 _chain = on_shape(shapes.chain, ssa=True)
+functions = partial(inputs.random_cases, SSA_FUNCTIONS, lambda *case: True)
+_bounded = partial(inputs.random_cases, SSA_FUNCTIONS, lambda *c: is_bounded(*to_specialise(*c)))
+programs = partial(inputs.random_cases, PROGRAMS, lambda *c: inputs.has_few_variants(*to_link(*c)))
 
 
 def _tinted(function: Function, dynamic: Iterable[Var], title: str, **overlays: Any) -> Any:
@@ -85,7 +88,6 @@ INSERT_LIFTS = _analysis(
     picture=_draw_staged,
 )
 
-_bounded = partial(functions, bounded=True)
 
 SPECIALISE_BLOCKS = Implement(
     "specialise_blocks",
@@ -94,8 +96,8 @@ SPECIALISE_BLOCKS = Implement(
     params=("function", "dynamic", "static"),
     returns=Function,
     extras=inputs.some_generalised,
-    prepare=inputs.to_specialise,
-    valid=inputs.is_bounded,
+    prepare=to_specialise,
+    valid=is_bounded,
     judge=judges.judge_residual,
     gate=EASY,
     criteria=(
@@ -110,7 +112,7 @@ SPECIALISE_BLOCKS = Implement(
     lacks=("a depth of 200",),
     most_disguised=24,
     quality=judges.FEW_BLOCKS,
-    growth=(Growth(CHAIN, mistakes.MEMO, lambda n: inputs.to_specialise(relay(n), {}), 512),),
+    growth=(Growth(CHAIN, mistakes.MEMO, lambda n: to_specialise(relay(n), {}), 512),),
     picture=_draw_staged,
 )
 
@@ -121,7 +123,7 @@ SPECIALISE_CALLS = Implement(
     params=("program", "static", "specialise"),
     returns=Program,
     extras=inputs.some_static,
-    prepare=inputs.to_link,
+    prepare=to_link,
     valid=inputs.has_few_variants,
     judge=judges.judge_program,
     gate=Criterion("one call", 0, inputs.ONE_CALL, precision=True),

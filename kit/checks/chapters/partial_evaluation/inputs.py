@@ -14,8 +14,8 @@ from kit.checks.chapters.partial_evaluation.definitions import MOST_POINTS, divi
 from kit.checks.chapters.partial_evaluation.given import fold
 from kit.checks.exercise import Args
 from kit.checks.subjects.function_traps import WITH_PHIS, diamond, every_opcode, loop, main
-from kit.checks.subjects.functions import SSA_FUNCTIONS, phis
-from kit.checks.subjects.programs import PROGRAMS
+from kit.checks.subjects.functions import phis
+from kit.checks.subjects.subject import Subject
 from kit.ir import OPS, Function, Instr, Program, Var
 from kit.support.staging import State, bind
 
@@ -88,22 +88,15 @@ def has_few_variants(program: Program, static: State, specialise: object) -> boo
     return few and not unfit(definitions.bound(program, static))
 
 
-def functions(words: str, bounded: bool = False) -> Callable[[Random], Args]:
-    """A source of random functions in which nothing is generalised."""
+def random_cases(
+    subject: Subject[Any], fit: Callable[..., bool], words: str
+) -> Callable[[Random], Args]:
+    """A source of random cases in which nothing is generalised."""
 
     def make(rng: Random) -> Args:
-        function = SSA_FUNCTIONS.make(rng, *words.split())
-        case: Args = function, *some_static(rng, function)
-        return case if not bounded or is_bounded(*to_specialise(*case)) else make(rng)
-
-    return make
-
-
-def programs(words: str) -> Callable[[Random], Args]:
-    def make(rng: Random) -> Args:
-        program = PROGRAMS.make(rng, *words.split())
-        case: Args = program, *some_static(rng, program)
-        return case if has_few_variants(*to_link(*case)) else make(rng)
+        code = subject.make(rng, *words.split())
+        case: Args = code, *some_static(rng, code)
+        return case if fit(*case) else make(rng)
 
     return make
 
@@ -205,20 +198,16 @@ _WIDE = f""".top: x: int = id b; t: bool = const true; o: bool = const false;
     {" ".join(f"{u}{v}{w}: int = phi {u} .top {v} .l {w} .r;" for u, v, w in _WAYS)}
     print {" ".join(map("".join, _WAYS))} ; br c .m .e; .m: br p .l .r;
     .l: y: int = add b b; jmp .h; .r: z: int = mul b b; jmp .h; .e:"""
-_ROTATED = """x: int = phi a .top y .loop; y: int = phi b .top z .loop; z: int = phi c .top x .loop;
-    u: int = phi a .top w .loop; v: int = phi b .top u .loop; w: int = phi c .top v .loop;"""
-_LOOSE = "x: any = phi a .l b .r; y = phi f .l f .r; print x y;"
 _UNREAD = "x: int = phi a .l a .r; u: int = undef; k: int = call @show a; v: int = call @seven;"
 _EFFECTS = """m: ptr<int> = alloc a; k: ptr<int> = ptradd m b; store k a; nop; call @note b;
     x: int = load k; y: int = call @last a a b a; print a x a; free m;"""
-_SUM = "c: int = add a b;"
 _TRAPS: list[Args] = [
     *(BACKWARDS, SHIFTED, *GENERALISED, (main(_WIDE), {"a": 1}), WIDE, (_mixed_operands(), {})),
     # Phis of every sort, with static values or without.
-    *product([*WITH_PHIS, loop(_ROTATED, "print x y z u v w;", "", _SUM)], [{}, {"a": 1, "b": 11}]),
+    *product(WITH_PHIS, [{}, {"a": 1, "b": 11}]),
     (diamond("", "", "x: int = phi a .l b .r; y: int = phi a .l b .r; print x y;"), {"a": 1}),
     (loop(_SWAP, "", "print x y i;"), {}, {"i"}),  # the exit of a dynamic loop reads its phis
-    (diamond("", "", _LOOSE), {"a": 1, "f": 0.0}, {"y"}),
+    (diamond("", "", "y = phi f .l f .r; print y;"), {"f": 0.0}, {"y"}),
     (diamond("print a;", "print a;", "print a;"), {"a": 1}),
     # What is dynamic, although nothing reads it, or it reads nothing dynamic.
     (diamond("", "", _UNREAD), {"a": 1, "p": True}, {"x"}),

@@ -7,7 +7,7 @@ from itertools import combinations
 from kit.checks.chapters.partial_evaluation import inputs
 from kit.checks.chapters.partial_evaluation.definitions import division, points, variants
 from kit.checks.chapters.partial_evaluation.given import PUZZLE
-from kit.checks.chapters.partial_evaluation.inputs import CALLS, EASY, FORKS
+from kit.checks.chapters.partial_evaluation.inputs import CALLS, EASY, FORKS, SHIFTED, UNROLLED
 from kit.checks.exercise import Failure, mistake
 from kit.checks.subjects.functions import phis
 from kit.checks.subjects.programs import calls
@@ -104,7 +104,7 @@ def _has_twins(keys: list[Key]) -> bool:
     )
 
 
-@in_blocks("no end to a dynamic loop's copies", fails=[inputs.TOGGLED], passes=[inputs.UNROLLED])
+@in_blocks("no end to a dynamic loop's copies", fails=[inputs.TOGGLED], passes=[UNROLLED])
 def loop_open(failure: Failure) -> object:
     """A loop under dynamic control comes back to a point that it has been at. The memo has to know
     of that point, under an equal key, before the blocks that follow it are written."""
@@ -136,7 +136,7 @@ def failure_lost(failure: Failure) -> object:
     return risky and shown and not zero_fails.sign(failure)
 
 
-@in_blocks("a block not copied for each state", fails=FORKS[::2])
+@in_blocks("a block not copied for each state", fails=FORKS[::2], passes=inputs.BRANCHES[4:7])
 def label_only(failure: Failure) -> object:
     """The same block with other static values is another point, and needs a copy of its own. Look
     at the memo's key, and at whether two edges share one dict of values."""
@@ -144,7 +144,7 @@ def label_only(failure: Failure) -> object:
     return failure.flaw.rule in _BEHAVES_WRONGLY and len(dict(found)) < len(found)
 
 
-@in_blocks("static phis evaluated one after another", fails=[inputs.SHIFTED], passes=FORKS)
+@in_blocks("static phis evaluated one after another", fails=[SHIFTED], passes=[*FORKS, UNROLLED])
 def phis_in_turn(failure: Failure) -> object:
     """All the phis of a block read before any of them writes, in the specialiser as at run time."""
     static = [phi for phi in phis(failure.args[0]) if phi.dest not in failure.args[1]]
@@ -152,7 +152,7 @@ def phis_in_turn(failure: Failure) -> object:
     return failure.flaw.rule in _BEHAVES_WRONGLY and siblings
 
 
-@in_blocks("two states that look alike, confused", section=KEY, passes=[*FORKS, inputs.SHIFTED])
+@in_blocks("two states that look alike, confused", section=KEY, passes=[*FORKS, SHIFTED])
 def states_confused(failure: Failure) -> object:
     """Check that the memo, and any other table, knows which variable has which value. `==`, `hash`
     or `repr` confuses `True` and `1`, `0.0` and `-0.0`, `-1` and `-2`, or two NaNs."""

@@ -59,7 +59,8 @@ def short_climb(failure: Failure) -> object:
 @in_control("a loop's test missing from its own controllers", fails=["abcb bd"])
 def self_omitted(failure: Failure) -> object:
     """The test of a loop decides whether the test will run again. Look for the word 'strictly'."""
-    return failure.output == {b: found - {b} for b, found in controllers(*failure.args).items()}
+    strict = {b: found - {b} for b, found in controllers(*failure.args).items()}
+    return failure.output == strict and not endless(failure.args[0])
 
 
 @in_control("the relation the wrong way round", fails=["abd acd"], passes=())
@@ -84,22 +85,16 @@ def branch_lost(failure: Failure) -> object:
     """A `br` must stay if it controls a needed block: one with a useful statement, be it only
     another `br`, or any predecessor of a useful phi. If it may go, see where its jump leads."""
     shown = failure.flaw.rule in ("output", "value", "no-failure", "phi-missing", "phi-extra")
-    return shown and _has_fewer_branches(failure) and not failure_dropped.sign(failure)
-
-
-def _has_fewer_branches(failure: Failure) -> bool:
-    return count_branches(failure.output) < count_branches(failure.args[0])
+    fewer = count_branches(failure.output) < count_branches(failure.args[0])
+    return shown and fewer and not failure_dropped.sign(failure)
 
 
 @in_removal("a loop that may not end removed", section="A loop that computes nothing")
 def loop_deleted(failure: Failure) -> object:
     """The loop computes nothing useful, but it keeps the code after it from running. That holds
     of every loop, even one of a single block, or with two entries."""
-    return (
-        failure.flaw.rule == "ends"
-        or failure.flaw.rule == "endless"
-        and _has_fewer_branches(failure)
-    )
+    fewer = count_branches(failure.output) < count_branches(failure.args[0])
+    return failure.flaw.rule == "ends" or failure.flaw.rule == "endless" and fewer
 
 
 @in_removal("useless branches kept")

@@ -155,7 +155,6 @@ _TIDY = "merge_blocks(propagate_copies(function))"
 _UNPHI = """for block in function.blocks.values():
         block.phis = [phi for phi in block.phis if len(phi.inputs) > 1]
     return merge_blocks(propagate_copies(function))"""
-_EVERY = "    checks = {each.dest for each in function.statements() if '.ok ' in str(each)}\n"
 _READS = "sum(each.args.count(var) for each in block.body[last[var] :][:1]) or 1"
 _REVERSED = {
     'names.fresh("arg"):': 'param if types[param] == ANY else names.fresh("arg"):',
@@ -164,10 +163,7 @@ _REVERSED = {
 }
 ANSWERS = [
     SETS,
-    SETS.but(
-        mistakes.unset_absorbs,
-        {'UNSET: ""': 'UNSET: "tfix"', "in values if": "in [*values][1:] if"},
-    ),
+    SETS.but(mistakes.unset_absorbs, {"values[a] +": '(values[a] or "tfix") +'}),
     SETS.but(mistakes.int_promoted, {'"float": "x"': '"float": "ix"'}),
     SETS.but(mistakes.true_unrelated, {'"bool": "tf"': '"bool": "f"'}),
     SETS.but(mistakes.equals_missed, {"    return": "    a = ANY if a == b else a\n    return"}),
@@ -176,25 +172,15 @@ ANSWERS = [
     SWEEPS.but(mistakes.pessimistic, {"in edges else UNSET": 'in edges else "any"'}),
     SWEEPS.but(mistakes.one_trip, {"while before != (types, edges)": "for _ in range(1)"}),
     SWEEPS.but(mistakes.every_edge, {"1 if sure else 2": "2"}),
-    SWEEPS.but(
-        mistakes.bool_literal, {"= type_of(": "= TRUE if instr.value is True else type_of("}
-    ),
+    SWEEPS.but(mistakes.bool_literal, {"type_of(instr.value)": "type_of(instr.value or 0)"}),
     SWEEPS.but(mistakes.check_trusted, {"overload.can_fail": '"any" in overload.takes'}),
     PRUNING,
-    PRUNING.but(
-        None,
-        {"not in checks": "not in {v for v, t in facts.values.items() if t == TRUE}"},
-        slow=True,
-    ),
+    PRUNING.but(None, {"not in checks": "not in [*checks]"}, slow=True),
     PRUNING.but(mistakes.check_kept, {" if instr.dest not in checks": ""}),
-    PRUNING.but(mistakes.every_check_dropped, {"    for block in": _EVERY + "    for block in"}),
-    PRUNING.but(mistakes.phis_kept, {_TIDY: "merge_blocks(function)"}),
-    PRUNING.but(mistakes.not_merged, {_TIDY: "propagate_copies(function)"}),
+    PRUNING.but(mistakes.untidy, {_TIDY: "merge_blocks(function)"}),
     PRUNING.but(mistakes.reader_missed, {f"return {_TIDY}": _UNPHI}),
     EDGES,
-    EDGES.but(
-        None, {'names.fresh("t")': 'names.fresh(variable_names(function).fresh("t"))'}, slow=True
-    ),
+    EDGES.but(None, {'fresh("t")': 'fresh(variable_names(function).fresh("t"))'}, slow=True),
     EDGES.but(mistakes.no_cast, {"types[var] != type": 'type not in (types[var], "float")'}),
     EDGES.but(mistakes.reordered, _REVERSED),
     EDGES.but(mistakes.cast_not_run, {"code, held = [], {}": "code = []"}),

@@ -61,21 +61,15 @@ def uncovered(facts: Facts, function: Function, arg_types: Types) -> Flaw | None
         for var, value in [*zip(function.params, args, strict=True), *run.assigned]:
             seen = TRUE if var in checks and value else type_seen(value)
             if not covers(facts.values[var], seen):
-                message = _not_covered(var, value, facts.values[var], var in checks)
+                type = facts.values[var]
+                message = f"`{var}` holds {printed(value)}, which the type `{type}` does not cover"
+                message += ": it is for checks that cannot fail" * (type == TRUE)
                 return Flaw("too low", _during(run, message), (var,))
         for edge in run.edges:
             if edge not in facts.edges:
                 message = f"control goes from `{edge[0]}` to `{edge[1]}`, which you call dead"
                 return Flaw("too low", _during(run, message), (edge,))
     return None
-
-
-def _not_covered(var: Var, value: Literal, type: Type, checks: bool) -> str:
-    if type != TRUE:
-        return f"`{var}` holds {printed(value)}, which the type `{type}` does not cover"
-    if checks:
-        return f"the check `{var}` fails, although it is said to be `true`"
-    return f"`{var}` holds {printed(value)}, but the type `true` is for checks alone"
 
 
 def _unmet(facts: Facts, function: Function) -> Flaw | None:
@@ -110,8 +104,8 @@ def judge_pruned(pruned: Function, function: Function, facts: Facts) -> Flaw | N
     arg_types = {param: facts.values[param] for param in function.params}
     for check in sorted(safe_checks(least_facts(pruned, arg_types).values)):
         return Flaw("check", f"The check `{check}` cannot fail, but is still there.", (check,))
-    needed = Counter(_checks(function, {v for v in facts.values if facts.values[v] == "bool"}))
-    for name in sorted(needed - Counter(_checks(pruned, pruned.types()))):
+    needed = _checks(function, {var for var, type in facts.values.items() if type == "bool"})
+    for name in sorted(needed - _checks(pruned, pruned.types())):
         return Flaw("lost check", f"A call of `@{name}` that can fail has been deleted.")
     if flaw := _judge_runs(pruned, function, [*arg_types.values()], safe_checks(facts.values)):
         return flaw
@@ -125,9 +119,9 @@ def judge_pruned(pruned: Function, function: Function, facts: Facts) -> Flaw | N
     return None
 
 
-def _checks(function: Function, among: Collection[Var]) -> list[str]:
+def _checks(function: Function, among: Collection[Var]) -> Counter[str]:
     code = (instr for block in function.blocks.values() for instr in block.body)
-    return [instr.funcs[0] for instr in code if is_check(instr) and instr.dest in among]
+    return Counter(instr.funcs[0] for instr in code if is_check(instr) and instr.dest in among)
 
 
 def judge_specialised(compiled: Function, function: Function, types: Types) -> Flaw | None:

@@ -2,9 +2,8 @@
 
 from functools import partial
 
-from kit.checks.chapters.types import inputs
 from kit.checks.chapters.types.definitions import least_facts, unmet
-from kit.checks.chapters.types.inputs import BRANCHES, EASY, ONE_BLOCK, ONE_USE
+from kit.checks.chapters.types.inputs import BRANCHES, EASY, ONE_BLOCK, ONE_PARAMETER, ONE_USE
 from kit.checks.chapters.types.judges import completed
 from kit.checks.exercise import Failure, mistake
 from kit.checks.subjects.function_mistakes import both_arms
@@ -55,7 +54,8 @@ def equals_missed(failure: Failure) -> object:
 @in_infer("a phi that rises too high")
 def pessimistic(failure: Failure) -> object:
     """An input adds nothing to a phi until it has a type and its own edge is live; a live
-    predecessor is not enough. Types only rise, so an early `any` is never taken back."""
+    predecessor is not enough. Types only rise, so an early `any` is never taken back. If that is
+    all in order, see whether an input's type is too high, or an edge is wrongly live."""
     (function, arg_types, _), types = failure.args, failure.output.values
     least = least_facts(function, arg_types).values
     too_high = any(types.get(p.dest) == ANY != least[p.dest] for p in phis(function))
@@ -93,32 +93,18 @@ def check_trusted(failure: Failure) -> object:
     return any(is_check(s) and failure.output.values[s.dest] == TRUE for s in _stale(failure))
 
 
-@in_prune("a needless check kept", passes=EASY[2:])
+@in_prune("the wrong checks kept", passes=[ONE_PARAMETER])
 def check_kept(failure: Failure) -> object:
-    """A check is a call, so dead-code removal leaves it. Only its type shows that it may
-    go, wherever in its block it stands."""
-    return failure.flaw.rule == "check"
+    """A check must go if its type is `true`, wherever in its block it stands, and dead-code removal
+    leaves a call alone. Any other check must stay, even if no branch reads it."""
+    return failure.flaw.rule in ("check", "lost check")
 
 
-@in_prune("a check dropped that can fail", passes=EASY[:2])
-def every_check_dropped(failure: Failure) -> object:
-    """Knowing the types does not rule out every failure, and not every type is known. Only
-    a check of type `true` may go, even if no branch reads it."""
-    return failure.flaw.rule == "lost check"
-
-
-@in_prune("a trivial phi kept")
-def phis_kept(failure: Failure) -> object:
-    """A phi that has lost its dead inputs may have nothing left to choose between. Its own
-    result does not count as a choice, and removing one phi can make another trivial."""
-    return failure.flaw.rule == "phi"
-
-
-@in_prune("blocks not merged", passes=EASY[2:])
-def not_merged(failure: Failure) -> object:
-    """Each check that goes leaves a jump to a block with one predecessor, and the input may
-    have such jumps already."""
-    return failure.flaw.rule == "merge"
+@in_prune("a trivial phi or a needless jump left", passes=[ONE_PARAMETER])
+def untidy(failure: Failure) -> object:
+    """Pruning leaves both, and the input may have some already. A phi's own result does not count
+    as a choice, and removing one phi can make another trivial."""
+    return failure.flaw.rule in ("phi", "merge")
 
 
 @in_prune("a phi deleted that something still reads")
@@ -128,7 +114,7 @@ def reader_missed(failure: Failure) -> object:
     return any(gone.intersection(each.args) for each in failure.output.statements())
 
 
-@in_specialise("parameters in another order", passes=[inputs.ONE_PARAMETER])
+@in_specialise("parameters in another order", passes=[ONE_PARAMETER])
 def reordered(failure: Failure) -> object:
     """A caller passes its boxes by position. Deleting a key of `params` and adding another moves
     that parameter to the end."""
@@ -136,7 +122,7 @@ def reordered(failure: Failure) -> object:
     return any(var in new and [*new].index(var) != [*old].index(var) for var in old)
 
 
-@in_specialise("a value not held as its reader wants it", passes=[inputs.ONE_PARAMETER])
+@in_specialise("a value not held as its reader wants it", passes=[ONE_PARAMETER])
 def no_cast(failure: Failure) -> object:
     """An overload wants the types that it takes, a phi its own type on each edge, `ret` a box, and
     `br` a check, not its operation. Look for a cast that is missing, or is from the wrong type, or
@@ -152,7 +138,7 @@ def cast_not_run(failure: Failure) -> object:
     return "reaches this use without it" in failure.flaw.message and made & {*failure.flaw.marked}
 
 
-@in_specialise("more boxes than are needed", passes=[inputs.ONE_PARAMETER])
+@in_specialise("more boxes than are needed", passes=[ONE_PARAMETER])
 def more_boxes(failure: Failure) -> object:
     """One box of a value will do for a whole block, or for all the phis on an edge. Check too for
     a phi's input that is boxed before a branch, and so whichever edge is taken."""
