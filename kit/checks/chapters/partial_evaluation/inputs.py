@@ -94,7 +94,7 @@ def random_cases(
     """A source of random cases in which nothing is generalised."""
 
     def make(rng: Random) -> Args:
-        code = subject.make(rng, *words.split())
+        code: Any = subject.make(rng, *words.split())
         case: Args = code, *some_static(rng, code)
         return case if fit(*case) else make(rng)
 

@@ -38,7 +38,7 @@ def too_few_sweeps(failure: Failure) -> object:
 @in_division("a dynamic operand overlooked", passes=[*EASY, inputs.BACKWARDS, inputs.RELAYED])
 def operand_missed(failure: Failure) -> object:
     """Any one dynamic operand makes a statement dynamic. That holds for each input of a phi, for
-    every opcode whatever its other operand is, and in every block, reached or not."""
+    every opcode whatever its other operand is, and in every block."""
     return failure.flaw.rule == "inconsistent" and not too_few_sweeps.sign(failure)
 
 

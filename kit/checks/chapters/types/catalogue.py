@@ -175,7 +175,9 @@ ANSWERS = [
     SWEEPS.but(mistakes.bool_literal, {"type_of(instr.value)": "type_of(instr.value or 0)"}),
     SWEEPS.but(mistakes.check_trusted, {"overload.can_fail": '"any" in overload.takes'}),
     PRUNING,
-    PRUNING.but(None, {"not in checks": "not in [*checks]"}, slow=True),
+    PRUNING.but(
+        None, {"not in checks": "not in dict(facts.values.items()).keys() & checks"}, slow=True
+    ),
     PRUNING.but(mistakes.check_kept, {" if instr.dest not in checks": ""}),
     PRUNING.but(mistakes.untidy, {_TIDY: "merge_blocks(function)"}),
     PRUNING.but(mistakes.reader_missed, {f"return {_TIDY}": _UNPHI}),

@@ -93,7 +93,7 @@ def check_trusted(failure: Failure) -> object:
     return any(is_check(s) and failure.output.values[s.dest] == TRUE for s in _stale(failure))
 
 
-@in_prune("the wrong checks kept", passes=[ONE_PARAMETER])
+@in_prune("a check wrongly kept or deleted", passes=[ONE_PARAMETER])
 def check_kept(failure: Failure) -> object:
     """A check must go if its type is `true`, wherever in its block it stands, and dead-code removal
     leaves a call alone. Any other check must stay, even if no branch reads it."""
