@@ -44,6 +44,9 @@ TRAPS = (
     "load x; print; load c; print; load p; br .a .b; .a: push 1; print; .b: push 4; store x;",
     "load x; push 5; store x; load c; push 'z'; store c; load c; putc; print; print;",
     "load k; load flag; push 'q'; store k; push false; store flag; br .a .b; .a: dup; putc; .b:",
+    # A local gets its old value back; another has the name of a callee.
+    "load n; push 7; store n; store n; load n; print; .a: load n; print;",
+    "local seven: int; load seven; call @seven(): int; load seven; print; print; print;",
     # A store that only one path makes; and a char that has been through an int local.
     """load flag; br .a .j; .a: push 1; store x; push 'b'; store c; push true; store p;
     .j: load x; print; load c; print; load p; br .y .z; .y: push 1; print; .z:""",

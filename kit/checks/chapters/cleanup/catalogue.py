@@ -15,8 +15,7 @@ def by_sweeps(function: Function) -> Function:
         return var
 
     known = -1
-    while known < len(source):
-        known = len(source)
+    while known < (known := len(source)):
         for each in function.statements():
             if each.dest and each.dest not in source and each.op in ("id", "phi"):
                 others = set(map(original, each.args)) - {each.dest}
@@ -66,8 +65,7 @@ def block_by_block(function: Function) -> Function:
     """Leaves a branch with two equal labels as it is."""
     preds = {label: set(each) for label, each in predecessors(function.graph()).items()}
     before = 0
-    while before != len(function.blocks):
-        before = len(function.blocks)
+    while before != (before := len(function.blocks)):
         for label, block in list(function.blocks.items())[1:]:
             if block.phis or block.body or block.terminator.op != "jmp":
                 continue
@@ -107,41 +105,29 @@ MERGE = Answer("merge_blocks", into_the_head)
 BYPASS = Answer("bypass_blocks", block_by_block)
 RULES = Answer("apply_rules", with_a_flag)
 
-_ROOT = "(OPS[each.op].effect or OPS[each.op].may_fail)"
-_READ_BY_ANY = {"statements() if not _removable(each)": "statements()"}
-_ONE_LINK = {"while var in": "if var in", "map(original, each.args)": "each.args"}
 _EVERY_TIME = "{s.dest: s.args for s in function.statements()}"
 ANSWERS = [
     COPIES,
     COPIES.but(mistakes.reader_missed, {"pred: original(var)": "pred: var"}),
-    COPIES.but(mistakes.reader_missed, {"in block.instrs:": "in block.body:"}),
-    COPIES.but(mistakes.one_link, _ONE_LINK),
-    COPIES.but(mistakes.self_counted, {" - {each.dest}": ""}),
-    COPIES.but(mistakes.too_few_looks, {"while known < len(source):": "for _ in range(3):"}),
+    COPIES.but(mistakes.phi_left, {"while known < (known := len(source)):": "for _ in range(3):"}),
     COPIES.but(None, {"in source and": "in list(source) and"}, slow=True),
     SWEEP,
-    SWEEP.but(mistakes.root_dropped, {_ROOT: f'(each.op != "call" and {_ROOT})'}),
-    SWEEP.but(mistakes.root_dropped, {_ROOT: "OPS[each.op].effect"}),
-    SWEEP.but(mistakes.stops_at_phis, {"if each.dest}": 'if each.dest and each.op != "phi"}'}),
-    SWEEP.but(mistakes.not_swept, {" if phi.dest in needed": ""}),
-    SWEEP.but(mistakes.one_sweep, _READ_BY_ANY),
-    SWEEP.but(mistakes.cycle_kept, {"(each) for var": "(each) or each.dest in each.args for var"}),
+    SWEEP.but(mistakes.root_dropped, {" or OPS[each.op].may_fail": ""}),
+    SWEEP.but(mistakes.input_lost, {"if each.dest}": 'if each.dest and each.op != "phi"}'}),
+    SWEEP.but(mistakes.not_swept, {"statements() if not _removable(each)": "statements()"}),
     SWEEP.but(None, {"reads.get(": f"{_EVERY_TIME}.get("}, slow=True),
     MERGE,
-    MERGE.but(mistakes.branch_merged, {'head.terminator.op == "jmp"': "head.successors"}),
+    MERGE.but(mistakes.not_a_pair, {'head.terminator.op == "jmp"': "head.successors"}),
     MERGE.but(mistakes.old_labels, {"in tail.successors:": "in []:"}),
     MERGE.but(mistakes.phis_lost, {" + copies": ""}),
-    MERGE.but(mistakes.join_merged, {"len(preds[": "(", "]]) == 1": "] in function.blocks)"}),
-    MERGE.but(mistakes.pairs_only, {"while head and": "if head and"}),
+    MERGE.but(mistakes.pair_left, {"while head and": "if head and"}),
     MERGE.but(None, {"len(preds[": "len(predecessors(function.graph())["}, slow=True),
     BYPASS,
     BYPASS.but(mistakes.objection_ignored, {"if clash or": "if"}),
     BYPASS.but(mistakes.old_labels, {"phi.inputs.pop(label)": "phi.inputs[label]"}),
     BYPASS.but(mistakes.kept, {"if clash or": "if target.phis and shared or"}),
     BYPASS.but(mistakes.entry_bypassed, {"items())[1:]": "items())"}),
-    BYPASS.but(mistakes.phis_lost, {"block.phis or ": ""}),
     RULES,
-    RULES.but(mistakes.phis_hidden, {"if each.dest}": 'if each.dest and each.op != "phi"}'}),
     RULES.but(mistakes.stops_early, {"= new, True": "= new, False"}),
     RULES.but(mistakes.wrong_table, {"definitions[new.dest] = new": "pass"}),
     RULES.but(mistakes.passed_over, {"enumerate(code)": "enumerate(code[:-1])"}),

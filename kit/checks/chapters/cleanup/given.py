@@ -8,25 +8,12 @@ from kit.support.algebra import Definitions, simpler
 
 PUZZLE = """
 @main(n: int) {
-.entry:
-  zero: int = const 0;
-  one: int = const 1;
-  two: int = const 2;
-  limit: int = id n;
-.loop:
-  i: int = phi zero .entry next .loop;
-  stride: int = phi one .entry same .loop;
-  power: int = phi one .entry doubled .loop;
-  doubled: int = mul power two;
-  same: int = id stride;
-  next: int = add i same;
-  more: bool = lt next limit;
-  br more .loop .done;
-.done:
-  gap: int = sub next n;
-  ratio: int = div n gap;
-  square: int = mul ratio ratio;
-  print next;
+.entry: zero: int = const 0;  one: int = const 1;  two: int = const 2;  limit: int = id n;
+.loop:  i: int = phi zero .entry next .loop;  stride: int = phi one .entry same .loop;
+        power: int = phi one .entry doubled .loop;  doubled: int = mul power two;
+        same: int = id stride;  next: int = add i same;  more: bool = lt next limit;
+        br more .loop .done;
+.done:  gap: int = sub next n;  ratio: int = div n gap;  square: int = mul ratio ratio;  print next;
 }
 """
 
@@ -59,9 +46,9 @@ def fussy(instr: Instr, definitions: Definitions) -> Instr | None:
         return replace(instr, value=-0.0)
     if op == "add" and args != sorted(args):
         return replace(instr, args=sorted(args))
-    if op == "and" and args[0] == args[1]:  # only once its readers have had their turn
-        waits = any(each.op == "and" and instr.dest in each.args for each in others)
-        return None if waits else replace(instr, op="or")
+    if op == "and" and args[0] == args[1] and instr.type == "bool":  # once its readers have changed
+        waits = any(s.op == "and" and s.type == "bool" and instr.dest in s.args for s in others)
+        return None if waits else replace(instr, type="any")
     if instr.funcs == ["note"]:
         return replace(instr, op="print", funcs=[])
     if not instr.dest and args and (copy := definitions.get(args[-1])) and copy.op == "id":

@@ -44,19 +44,16 @@ def _in_every_order(top: str, *blocks: str) -> list[str]:
 
 _ZERO, _CELL = "zero: int = const 0;", "one: int = const 1; m: ptr<int> = alloc one;"
 _SPIN = "no: bool = lt a a; br no .x .end; .end: print a; ret;"  # no run gets to `.x`
-# The type of two variables that might be taken for one, how they are made, and a use of their phi.
-_LOOK_ALIKES = [
-    (type, f"u: {type} = {first};", f"v: {type} = {second};", use)
-    for type, first, second, use in [
-        ("float", "const 0.0", "const -0.0", "print x;"),
-        ("any", "const 1", "const true", "print x;"),
-        ("int", "const 1", "const 1", "print x;"),
-        ("int", "call @show a", "call @show a", "print x;"),
-        ("int", "undef", "undef", "br q .m .k; .m: .k: y: int = phi x .j a .m;"),
-        ("int", "add a a", "undef", "br p .use .end; .use: print x; .end:"),
-        ("int", "undef", "add a a", "br p .end .use; .use: print x; .end:"),
-    ]
+_LOOK_ALIKES = [  # a type, two ways to make it that might be taken for one, and a use of their phi
+    ("float", "const 0.0", "const -0.0", "print x;"),
+    ("any", "const 1", "const true", "print x;"),
+    ("int", "const 1", "const 1", "print x;"),
+    ("int", "call @show a", "call @show a", "print x;"),
+    ("int", "undef", "undef", "br q .m .k; .m: .k: y: int = phi x .j a .m;"),
+    ("int", "add a a", "undef", "br p .use .end; .use: print x; .end:"),
+    ("int", "undef", "add a a", "br p .end .use; .use: print x; .end:"),
 ]
+_TWINS = [(t, f"u: {t} = {u};", f"v: {t} = {v};", use) for t, u, v, use in _LOOK_ALIKES]
 
 ONE_COPY = [main("x: int = id a; print x;"), main("y: int = id b; z: int = add a y; print z;")]
 COPIES = [
@@ -87,12 +84,8 @@ ODD_COPIES = [
     main(""".top: x: int = id a; y: int = id a; br p .l .j; .l: br q .m .j;
         .m: .j: z: int = phi a .top x .l y .m; print z;"""),
     diamond("", "", "x: int = phi u .l u .r; print a;", top="u: int = undef;"),
-    diamond("", "", "x: int = phi a .l b .r; y: int = phi a .r b .l; print x y;"),
-    *(diamond(u, v, f"x: {t} = phi u .l v .r; {use}") for t, u, v, use in _LOOK_ALIKES),
-    *(
-        diamond("", "", f"x: {t} = phi u .l v .r; {use}", u + v)
-        for t, u, v, use in _LOOK_ALIKES[:2]
-    ),
+    "@main(a: any) { x: int = id a; k: any = const 1; y: int = id k; print x y; }",
+    *(diamond(u, v, f"x: {t} = phi u .l v .r; {use}") for t, u, v, use in _TWINS),
 ]
 
 ONE_DEAD = [main("x: int = add a b; print a;"), main("x: int = mul a a; y: int = id b; print y;")]
@@ -112,11 +105,9 @@ EFFECTS = [
 # Nothing reads these results. Most of the instructions may fail or leak, though they look safe.
 _LOADED = f"{_CELL} store m a; x: int = load m; print x;"
 _UNREAD = [
-    "x: int = div a a;",
-    f"{_ZERO} x: int = div zero a;",
-    "x: int = div a b; y: int = div b a;",
     "k: int = const 1; x: int = div k k; y: int = div k a;",
-    "k: int = const -1; x: char = int2char k;",
+    *(f"{_ZERO} x: int = div {rest};" for rest in ("a a", "zero a", "a b; y: int = div b a")),
+    *(f"k: int = const {code}; x: char = int2char k;" for code in (-1, 0xD800, 0x110000)),
     "br p .l .j; .l: x: int = div b a; .j: y: int = div b a;",
     "k: int = const 0; br p .l .j; .l: k: int = const 1; .j: x: int = div a k;",
     "k: int = const 1; br p .l .j; .l: k: int = const 0; .j: x: int = div a k;",
@@ -154,11 +145,7 @@ JUMP_CHAINS = [
 JUMPS_AND_PHIS = [
     main(".top: br p .x .j; .x: print a; .y: print b; .j: z: int = phi a .top b .y; print z;"),
     main(".top: print a; .next: x: int = phi a .top; y: int = phi b .top; print x y;"),
-    main("""
-        .top: one: int = const 1; three: int = const 3;
-        .head: i: int = phi three .top j .tail; print i;
-        .tail: j: int = sub i one; more: bool = ge j one; br more .head .done;
-        .done: print j;"""),
+    loop("", "print i; .tail:", "print j;").replace("j .loop", "j .tail"),
 ]
 ODD_JUMPS = [
     # A merge makes a block its own predecessor.
@@ -193,24 +180,24 @@ ONE_EMPTY = [
 EMPTY_BLOCKS = [
     main("br p .x .e; .x: print a; .e: .f: .g: print b;"),
     diamond("", "", "print a;"),
-    main(f"{_SPIN} .x: jmp .x;"),
-    main(f"{_SPIN} .x: jmp .y; .y: jmp .x;"),
+    *(main(f"{_SPIN} .x: {rest}") for rest in ("jmp .x;", ".y: jmp .x;", ".y: jmp .y;")),
     main("jmp .x; .x: print a; no: bool = const false; br no .x .y; .y: print b;"),
     main("jmp .x; .x: br p .e .y; .e: jmp .y; .y: print a;"),
 ]
 EMPTY_BEFORE_PHIS = [
     main(".top: br p .x .e; .x: print a; jmp .j; .e: .j: z: int = phi a .x b .e; print z;"),
-    main("""
-        .top: br p .x .y; .x: br q .e .w; .y: print a; .e: jmp .j; .w: print b;
+    main(""".top: br p .x .y; .x: br q .e .w; .y: print a; .e: jmp .j; .w: print b;
         .j: z: int = phi a .e b .w; v: int = phi b .e a .w; print z v;"""),
     diamond("print a;", "print b;", "z: int = phi a .l b .r; .end: print z;"),
 ]
 NEEDED_BY_PHIS = [
-    main(".top: br p .e .j; .e: .j: z: int = phi a .top b .e; print z;"),
     diamond("", "", "z: int = phi a .l b .r; print z;"),
-    main(".top: br p .e .j; .e: .j: z: int = phi a .top a .e; print z;"),
-    main(".top: br p .e .j; .e: .j: y: int = phi a .top a .e; z: int = phi a .top b .e; print z;"),
     main(".top: br p .e .j; .e: .f: .j: z: int = phi a .top b .f; print z;"),
+    *(  # Of three phis, none tells the edges apart, or just one does.
+        main(f""".top: br p .e .j; .e: .j: u: int = phi a .top {u} .e; v: int = phi a .top {v} .e;
+            w: int = phi a .top {w} .e; print u v w;""")
+        for u, v, w in ("aaa", "baa", "aba", "aab")
+    ),
 ]
 _TWO_BRANCHES = [  # `.x` and `.y` each have an empty block, which is `.e` or `.f`, on one arm
     ".x: br q .e .j; .y: br q .j .e; .e: jmp .j; .j: z: int = phi a .e {} .x {} .y;",
@@ -225,7 +212,7 @@ ODD_EMPTY_BLOCKS = [
     ),
     *(
         main(f".top: {u} {v} br p .e .j; .e: .j: x: {t} = phi u .e v .top; {use}")
-        for t, u, v, use in _LOOK_ALIKES
+        for t, u, v, use in _TWINS
     ),
     # The target is itself a predecessor of the empty block, and its phi may take its own result.
     *(
@@ -238,9 +225,6 @@ ODD_EMPTY_BLOCKS = [
     main(""".top: one: int = const 1; o: int = const 0; jmp .e; .e: jmp .j;
         .j: x: int = phi one .e o .j; y: int = div a x; again: bool = lt x x; br again .e .j;"""),
     main(f".top: {_SPIN} .x: jmp .j; .j: print b; jmp .x;"),
-    # Of three phis, only the middle one tells the edges apart.
-    main(""".top: br p .e .j; .e: .j: u: int = phi a .top a .e; v: int = phi a .top b .e;
-        w: int = phi b .top b .e; print u v w;"""),
 ]
 
 ONE_REWRITE = [main("x: int = sub a a; print x;"), main("r: bool = le b b; print r a;")]
@@ -270,7 +254,7 @@ _FOR_FUSSY = [  # in each, one kind of change is all that there is to do
     "w: int = const 1; x: any = const 1; y = const true; print w x y;",
     "w: float = const 1; x: float = const 0.0; t: bool = feq x f; print t;",
     "x: int = add a b; y: int = add b a; print x y;",
-    "x: bool = and p p; y: bool = and x x; .m: z: bool = and y y; w: bool = and z z; print w;",
+    *(f"x: bool = and p p; {label} y: bool = and x x; z: bool = and y y;" for label in ("", ".m:")),
     "call @show a; call @note a; call @note a;",
     "c: char = const 'c'; t: bool = ceq c c; .x: print a; .y: print b;",
     "br p .x .x; .x: print a;",

@@ -2,7 +2,7 @@
 
 from kit.checks.behaviour import judge_pass
 from kit.checks.chapters.cleanup import definitions
-from kit.checks.chapters.cleanup.definitions import located
+from kit.checks.chapters.cleanup.definitions import is_root, located
 from kit.checks.exercise import Flaw, listed
 from kit.ir import Function, Var, find_path, predecessors, reverse_postorder
 from kit.ir import definitions as table
@@ -25,9 +25,9 @@ def judge_survivors(answer: set[Var], function: Function) -> Flaw | None:
 
 def _why_needed(function: Function, chain: list[Var]) -> str:
     """In words, a chain of variables, each read by the next and the last by a root."""
-    if definitions.is_root(first := table(function)[chain[0]]):
+    if is_root(first := table(function)[chain[0]]):
         return f"`{first}` is a root"
-    root = next(s for s in function.statements() if definitions.is_root(s) and chain[-1] in s.args)
+    root = next(s for s in function.statements() if is_root(s) and chain[-1] in s.args)
     readers = [*(f"`{var}`" for var in chain[1:]), f"the root `{root}`"]
     return "it feeds " + ", which feeds ".join(readers)
 
@@ -61,17 +61,13 @@ def judge_dead_code(after: Function, before: Function) -> Flaw | None:
         return flaw
     feeds = definitions.feeds(after)
     needed = set(reverse_postorder(predecessors(feeds), definitions.NOTICED))
-    dead = [
-        (label, each, feeds[each.dest] if each.dest else [])
-        for label, each in located(after)
-        if not definitions.is_root(each) and each.dest not in needed
-    ]
-    for label, each, readers in dead:
-        if not readers:
+    dead = [(k, s) for k, s in located(after) if not is_root(s) and s.dest not in needed]
+    for label, each in dead:
+        if not (each.dest and feeds[each.dest]):
             message = f"`{each}` is still in `{label}`, but it has no effect and nothing reads it."
             return Flaw("unread", message, (label, each.dest or label))
     if dead:
-        group = [each.dest for _, each, _ in dead if each.dest]
+        group = [each.dest for _, each in dead if each.dest]
         message = f"The result still assigns {listed(group)}, which nothing else reads."
         return Flaw("dead cycle", message, tuple(group))
     return None

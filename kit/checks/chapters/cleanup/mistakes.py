@@ -5,17 +5,16 @@ from functools import partial
 from kit.checks.chapters.cleanup import definitions, inputs
 from kit.checks.chapters.cleanup.given import watchful
 from kit.checks.exercise import Failure, mistake
-from kit.checks.subjects.function_traps import main
-from kit.ir import Function, Instr, Phi, Var, predecessors
+from kit.checks.subjects.function_traps import diamond, main
+from kit.checks.subjects.functions import phis
+from kit.ir import Function, Instr, Var, predecessors
 from kit.ir import definitions as table
 
-EITHER = "merge_blocks bypass_blocks"
-in_copies = partial(mistake, "propagate_copies", section="Copies")
-in_phis = partial(mistake, "propagate_copies", section="Phis with nothing to choose")
+in_copies = partial(mistake, "propagate_copies", section="Copies", passes=inputs.ONE_COPY)
 in_sweep = partial(mistake, "remove_dead_code", section="Mark and sweep", passes=inputs.ONE_DEAD)
 in_rules = partial(mistake, "apply_rules", section="Knowing when to stop")
 in_merge = partial(mistake, "merge_blocks", section="Merging blocks", passes=inputs.ONE_JUMP)
-in_both = partial(mistake, EITHER, section="Merging blocks", passes=inputs.ONE_JUMP)
+in_both = partial(mistake, "merge_blocks bypass_blocks", **in_merge.keywords)
 in_bypass = partial(mistake, "bypass_blocks", section="An empty block that does something")
 BEHAVIOUR = ("output", "fails", "no-failure", "endless", "value")  # the rules that a run breaks
 
@@ -25,44 +24,22 @@ def _missing(function: Function) -> set[Var]:
     return {var for each in function.statements() for var in each.args} - function.types().keys()
 
 
-def _starved(function: Function) -> set[str]:
-    """The opcodes that read them."""
-    missing = _missing(function)
-    return {each.op for each in function.statements() if missing & set(each.args)}
-
-
-@in_copies("a phi or a terminator still reads what has gone", passes=inputs.COPIES[:1])
+@in_copies("something still reads a variable that has gone")
 def reader_missed(failure: Failure) -> object:
-    """Phis, branches and returns read variables too, and they are not in a block's body. Each must
-    end up with the original."""
-    return (ops := _starved(failure.output)) and ops <= {"phi", "br", "ret"}
+    """Every reader must end up with the original. Check phis, branches and returns, which are not
+    in a block's body; and a copy whose source is a copy too, and so is on its way out."""
+    return _missing(failure.output)
 
 
-@in_copies("a chain of copies not followed to its end", passes=inputs.COPIES[1:4])
-def one_link(failure: Failure) -> object:
-    """The source of a copy may be a copy itself, and so be on its way out as well."""
-    sources = {definitions.repeated(each) for each in failure.specimen.statements()}
-    return (missing := _missing(failure.output)) and missing <= sources
+_ODD_PHIS = diamond("", "", "x: int = phi u .l u .r; y: any = phi a .l a .r;", "u: int = undef;")
 
 
-def _trivial_phis(function: Function) -> dict[Var, Phi]:
-    phis = (phi for block in function.blocks.values() for phi in block.phis)
-    return {phi.dest: phi for phi in phis if definitions.repeated(phi)}
-
-
-@in_phis("a phi counted among its own inputs", passes=inputs.TRIVIAL_PHIS[1:4])
-def self_counted(failure: Failure) -> object:
-    """An input that is the phi's own result brings no new value, however many edges it is on."""
-    left, obvious = _trivial_phis(failure.output), _trivial_phis(failure.specimen)
-    return any(var in obvious[var].args for var in left.keys() & obvious.keys())
-
-
-@in_phis("phis not examined again", passes=inputs.TRIVIAL_PHIS[:2])
-def too_few_looks(failure: Failure) -> object:
-    """Removing a copy or a phi changes the inputs of other phis, including some that you have
-    already passed. Go on for as long as anything is removed."""
-    left = _trivial_phis(failure.output)
-    return left and not left.keys() & _trivial_phis(failure.specimen).keys()
+@in_copies("a trivial phi is left", section="Phis with nothing to choose", passes=[_ODD_PHIS])
+def phi_left(failure: Failure) -> object:
+    """Check two things. A phi's own result does not count, however many edges it is on. And each
+    removal changes the inputs of other phis, even those that you have passed, so go on for as long
+    as anything is removed."""
+    return failure.flaw.rule == "trivial phi"
 
 
 @in_sweep("a root deleted", section="What can be noticed")
@@ -74,31 +51,19 @@ def root_dropped(failure: Failure) -> object:
     return failure.flaw.rule in BEHAVIOUR and fewer
 
 
-@in_sweep("something kept that is no root, and that nothing ever read", passes=[main("print a;")])
+@in_sweep("dead code is left", passes=[main("print a;")])
 def not_swept(failure: Failure) -> object:
-    """Only `OPS` says what is a root. The sweep has to look at every phi and instruction, even if
-    all the variables are marked, or none."""
-    read = {var for each in failure.specimen.statements() for var in each.args}
-    code = (each for each in failure.output.statements() if not definitions.is_root(each))
-    return any(each.dest not in read for each in code)
+    """Having a reader is not the same as being needed: a whole chain or cycle can be dead. Check
+    that marking starts only from what `OPS` makes a root, and that the sweep looks at every phi
+    and instruction of every block."""
+    return failure.flaw.rule in ("unread", "dead cycle")
 
 
-@in_sweep("only the unread instructions deleted", section="Dead code", fails=inputs.DEAD_CHAINS[:1])
-def one_sweep(failure: Failure) -> object:
-    """When an instruction goes, those that fed it may have no reader left."""
-    return failure.flaw.rule == "unread" and not not_swept.sign(failure)
-
-
-@in_sweep("a dead cycle kept", passes=inputs.DEAD_CHAINS)
-def cycle_kept(failure: Failure) -> object:
-    """Having a reader is not the same as being needed. Start from what must stay."""
-    return failure.flaw.rule == "dead cycle"
-
-
-@in_sweep("a phi's inputs not all marked", passes=inputs.DEAD_CHAINS[:3])
-def stops_at_phis(failure: Failure) -> object:
-    """A phi that is needed may pass on any of its inputs, so they are all needed too."""
-    return _starved(failure.output) == {"phi"}
+@in_sweep("a variable deleted, and its reader kept")
+def input_lost(failure: Failure) -> object:
+    """If the reader is needed, marking has to reach all of its arguments, or every input of a phi.
+    If it is not needed, the sweep has passed over it."""
+    return _missing(failure.output)
 
 
 def _gone(failure: Failure) -> set[str]:
@@ -109,45 +74,37 @@ def _gone(failure: Failure) -> set[str]:
 def old_labels(failure: Failure) -> object:
     """A phi's inputs go by predecessor. Whenever an edge gets a new source, the phis of its target
     must be told, even if source and target are now one block."""
-    phis = [phi for block in failure.output.blocks.values() for phi in block.phis]
-    return failure.flaw.rule == "phi-extra" and any(_gone(failure) & set(p.inputs) for p in phis)
+    named = {pred for phi in phis(failure.output) for pred in phi.inputs}
+    return failure.flaw.rule == "phi-extra" and named & _gone(failure)
 
 
-@in_both("a deleted block's phis lost")
+@in_both("a phi has gone, but its result is still read")
 def phis_lost(failure: Failure) -> object:
-    """A block with an empty body, or with one predecessor, can still have phis. Later instructions
-    and later phis read what they assign."""
-    lost = {phi.dest for label in _gone(failure) for phi in failure.specimen.blocks[label].phis}
-    return (missing := _missing(failure.output)) and missing <= lost
+    """A block with an empty body, or with one predecessor, can still have phis. Instructions,
+    terminators and other phis may all read what they assign, and each must still get that value."""
+    return _missing(failure.output) & {phi.dest for phi in phis(failure.specimen)}
 
 
-@in_merge("a join point merged")
-def join_merged(failure: Failure) -> object:
-    """The block that disappears must have no other way in."""
-    preds = predecessors(failure.specimen.graph())
-    return failure.flaw.rule == "label" and any(len(preds[label]) > 1 for label in _gone(failure))
+@in_merge("a join point or a branch lost in a merge")
+def not_a_pair(failure: Failure) -> object:
+    """The first block of a pair must have no other way out, and the second no other way in."""
+    before, after = failure.specimen.graph(), failure.output.graph()
+    joins = {label for label, preds in predecessors(before).items() if preds[1:]}
+    fewer = sum(len(s) > 1 for s in after.values()) < sum(len(s) > 1 for s in before.values())
+    return fewer or failure.flaw.rule == "label" and joins & _gone(failure)
 
 
-@in_merge("a block merged with one arm of its branch")
-def branch_merged(failure: Failure) -> object:
-    """The block that stays must have no other way out."""
-    before, after = failure.specimen.graph().values(), failure.output.graph().values()
-    return sum(len(each) > 1 for each in after) < sum(len(each) > 1 for each in before)
+@in_merge("a pair is left unmerged")
+def pair_left(failure: Failure) -> object:
+    """A block that has swallowed its successor has a new terminator, which may be a jump too. And
+    it does not matter where the two are listed, what they hold, or whether they make a loop."""
+    return failure.flaw.rule == "unmerged"
 
 
-@in_merge("a merged block not looked at again")
-def pairs_only(failure: Failure) -> object:
-    """A block that has swallowed its successor has a new terminator, which may be a jump too."""
-    before, after = failure.specimen.blocks, failure.output.blocks
-    left = definitions.mergeable(failure.output)
-    grown = all(after[head].terminator != before[head].terminator for head, _ in left)
-    return failure.flaw.rule == "unmerged" and grown
-
-
-@in_bypass("two edges made one although a phi tells them apart", passes=inputs.EMPTY_BEFORE_PHIS)
+@in_bypass("a phi takes another value after a bypass", passes=inputs.EMPTY_BEFORE_PHIS)
 def objection_ignored(failure: Failure) -> object:
-    """A block can hand a phi only one value. Compare the variables that each phi of the target
-    takes, by label, for every predecessor that the two blocks share."""
+    """A block can hand a phi only one value. Before a bypass, compare the variables that each phi
+    of the target takes, by label, for every predecessor that the two blocks now share."""
     before = failure.specimen
     return failure.flaw.rule in BEHAVIOUR and any(
         before.blocks[target].phis and label in _gone(failure)
@@ -178,19 +135,11 @@ def _untouched(failure: Failure) -> list[Instr]:
 _STEPS = [main("x: int = sub a a; y: int = mul b x; print y;"), inputs.ANY_REWRITES[2]]
 
 
-@in_rules("an instruction not offered, or an offer not taken", section="Rules", passes=_STEPS)
+@in_rules("a rewrite that was possible from the start is not made", passes=_STEPS[:1])
 def passed_over(failure: Failure) -> object:
-    """The rule may fit a terminator, or an instruction with no arguments or no result. Take every
-    offer, however little it changes: `==` cannot even tell 0.0 from -0.0."""
+    """Check that the rule is offered every instruction, terminators too; that the definitions hold
+    the phis; and that every offer is taken: `==` cannot even tell 0.0 from -0.0."""
     return failure.flaw.rule == "fits" and _untouched(failure)
-
-
-@in_rules("phis left out of the definitions", section="Rules", fails=_STEPS[1:], passes=_STEPS[:1])
-def phis_hidden(failure: Failure) -> object:
-    """A phi is never rewritten, but a rule may look at one to learn about its result."""
-    without = {var: each for var, each in table(failure.output).items() if each.op != "phi"}
-    fits = definitions.rewritable(failure.output, failure.args[1], without)
-    return failure.flaw.rule == "fits" and _untouched(failure) and not fits
 
 
 @in_rules("the rule is shown the wrong definitions", fails=[inputs.WATCHED])
@@ -199,7 +148,7 @@ def wrong_table(failure: Failure) -> object:
     rewrite before the rule is called again."""
     if failure.args[1] is watchful:
         return "definitions" in failure.flaw.message
-    return failure.flaw.rule == "fits"
+    return failure.flaw.rule == "fits" and not _untouched(failure)
 
 
 @in_rules("stopping before the fixpoint", passes=[*inputs.ONE_REWRITE, *_STEPS])

@@ -59,15 +59,12 @@ PLAIN = RENAMING.but(None, {"to_ssa(function)": "function"})
 TABLES = Answer("forward_stores", with_two_tables)
 _AGAIN = {"origin[var]": "origins(old)[var]", "    held =": "    old = function.copy()\n    held ="}
 _IN_ENTRY = '"store" if block.label == function.entry else "": Instr'
-_KEPT = "table[address] = table.get(address) or "
 ANSWERS = [
     STRIKING,
     STRIKING.but(None, {"not in taken": "not in [*taken, *map(str, code)]"}, slow=True),
     STRIKING.but(mistakes.address_taken, {'"store": 1': '"store": 2'}),
-    STRIKING.but(mistakes.escape_by_copy, {"origin[var]": "var"}),
-    STRIKING.but(mistakes.copy_feared, {'"id": 1, ': ""}),
+    STRIKING.but(mistakes.cell_missed, {'"id": 1, ': ""}),
     STRIKING.but(mistakes.size_ignored, {"== 1": "is not None"}),
-    STRIKING.but(mistakes.copied_size, {"origin[sizes[cell]]": "sizes[cell]"}),
     RENAMING,
     RENAMING.but(None, _AGAIN, slow=True),
     PLAIN.but(mistakes.address_used, {"origin[var]": "var"}),
@@ -78,9 +75,6 @@ ANSWERS = [
     TABLES.but(None, {"own, other = {},": "own, other = origins(function) and {},"}, slow=True),
     TABLES.but(mistakes.past_an_alias, {"address not in allocs": "False"}),
     TABLES.but(mistakes.past_a_call, {'each.op == "call" or ': ""}),
-    TABLES.but(mistakes.past_an_edge, {"own, other = {},": "own, other = own,"}),
-    TABLES.but(mistakes.store_overlooked, {"table[address] = ": _KEPT}),
-    TABLES.but(mistakes.all_forgotten, {" and address not in allocs": ""}),
-    TABLES.but(mistakes.loads_forgotten, {'in ("load", "store")': '== "store"'}),
-    TABLES.but(mistakes.free_feared, {'== "call" or': 'in ("call", "free") or'}),
+    TABLES.but(mistakes.stale_value, {"own, other = {},": "own, other = own,"}),
+    TABLES.but(mistakes.load_kept, {'in ("load", "store")': '== "store"'}),
 ]

@@ -1,5 +1,7 @@
 """Chapter 9's exercises."""
 
+from functools import partial
+
 from kit.checks.behaviour import function
 from kit.checks.breaking import Breaker, as_answer_to
 from kit.checks.chapters.promotion import definitions, inputs, judges, mistakes
@@ -14,12 +16,11 @@ from kit.ir import Function, KitError, Var
 
 MODULE = "kit.passes.promotion"
 CELLS = "a chain of blocks with a cell each"
+implement = partial(Implement, module=MODULE, params=("function",), returns=Function)
 
-PROMOTABLE_CELLS = Implement(
+PROMOTABLE_CELLS = implement(
     "promotable_cells",
-    MODULE,
-    ANY_MEMORY,
-    params=("function",),
+    subject=ANY_MEMORY,
     returns=set[Var],
     valid=judges.uses_types_plainly,
     judge=judges.judge_cells,
@@ -38,12 +39,10 @@ PROMOTABLE_CELLS = Implement(
     forbidden=(f"{MODULE}:promote",),
 )
 
-CELLS_TO_VARIABLES = Implement(
+CELLS_TO_VARIABLES = implement(
     "cells_to_variables",
-    MODULE,
-    MEMORY_FUNCTIONS,
+    subject=MEMORY_FUNCTIONS,
     params=("function", "cells"),
-    returns=Function,
     prepare=lambda main: (main, definitions.promotable(main)),
     valid=judges.has_typed_cells,
     judge=judges.judge_variables,
@@ -59,12 +58,9 @@ CELLS_TO_VARIABLES = Implement(
     forbidden=(f"{MODULE}:promote",),
 )
 
-FORWARD_STORES = Implement(
+FORWARD_STORES = implement(
     "forward_stores",
-    MODULE,
-    MEMORY_FUNCTIONS,
-    params=("function",),
-    returns=Function,
+    subject=MEMORY_FUNCTIONS,
     valid=judges.uses_types_plainly,
     judge=judges.judge_forwarding,
     gate=Criterion("a store and its load", 0, inputs.EASY, precision=True),

@@ -155,6 +155,9 @@ ODD_LOADS = [
     ),
     *(_medley(f"{_TWO_CELLS} near s p;", _MOVES + _RISKS, seed) for seed in range(6)),
     f"{P} near q p; store p n; store q one; store p n; show q;",
+    # A phi that takes itself on one way round, and another cell on the other.
+    f"""{P} {Q} copy r p; thrice; .l: store q one; store r two; show q; count; br more .a .z;
+    .a: br c .l .b; .b: copy r q; jmp .l; .z:""",
     # A cell that holds addresses has two names as well.
     f"""{P} {Q} {BOX} b: ptr<ptr<int>> = ptradd box zero; store b p; store box q;
     r: ptr<int> = load b; show r; store b p; s: ptr<int> = load box; show s;""",

@@ -106,38 +106,30 @@ def by_recursion(function: Function) -> Function:
 DEPTH_FIRST = Answer("infer_stacks", depth_first)
 EVERYWHERE = Answer("translate_stack", phis_everywhere)
 RECURSION = Answer("ssa_on_demand", by_recursion)
-_EDGE_CAST = "cast(value, phi.type, edge)"
-_LATE_CAST = "cast(value, phi.type, edge if value[1] == phi.type else blocks[target])"
 _SLOTS = 'names.fresh("v"), t) for t in stacks[k]'
 _TURNED = "phis, stack[::-1] if len(set(stacks[target])) == 1 else stack,"
 _POP = "if each.op == 'pop' and block.body[-1].op == 'div': block.body.pop()\n            if shuf"
 _INPUT = "at_end(pred, var) for"
-_EAGER = "[at_start(label, var) for var in types if preds[label][1:]]\n        here: dict"
 ANSWERS = [
     DEPTH_FIRST,
     DEPTH_FIRST.but(mistakes.no_widening, {"joined == stacks[label]": "True"}),
-    DEPTH_FIRST.but(mistakes.not_revisited, {"stack = joined": "stacks[label] = joined; return 1"}),
     DEPTH_FIRST.but(mistakes.char_refused, {"widens_to(stack.pop(), type)": "stack.pop() == type"}),
-    DEPTH_FIRST.but(mistakes.unequal_depths, {"len(stack) != len(stacks[label]) or ": ""}),
-    DEPTH_FIRST.but(mistakes.underflow_allowed, {"k):\n                return False": "k): break"}),
+    DEPTH_FIRST.but(mistakes.bad_join, {"len(stack) != len(stacks[label]) or ": ""}),
     DEPTH_FIRST.but(mistakes.operand_unchecked, {"(), type)": "(), type) or operation.op == 'eq'"}),
     EVERYWHERE,
     EVERYWHERE.but(None, {"= blocks[label]": "= str(code) and blocks[label]"}, slow=True),
     EVERYWHERE.but(mistakes.operands_reversed, {"takes[::-1]][::-1]": "takes[::-1]]"}),
     EVERYWHERE.but(mistakes.name_stacked, {"append((cast(": "append((each.name or cast("}),
-    EVERYWHERE.but(mistakes.inner_phi, {_SLOTS: 'f"slot{i}", t) for i, t in enumerate(stacks[k])'}),
-    EVERYWHERE.but(mistakes.no_cast, {_EDGE_CAST: "value[0]"}),
-    EVERYWHERE.but(mistakes.cast_misplaced, {_EDGE_CAST: _LATE_CAST}),
+    EVERYWHERE.but(mistakes.not_ssa, {_SLOTS: 'f"slot{i}", t) for i, t in enumerate(stacks[k])'}),
+    EVERYWHERE.but(mistakes.no_cast, {"cast(value, phi.type, edge)": "value[0]"}),
     EVERYWHERE.but(mistakes.wrong_slot, {"phis, stack,": _TURNED}),
     EVERYWHERE.but(mistakes.failure_dropped, {"if shuf": _POP}),
     EVERYWHERE.but(mistakes.locals_unset, {"in code.locals.items()": "in []"}),
     RECURSION,
     RECURSION.but(None, {"return last.get(": "return dict(last.items()).get("}, slow=True),
-    RECURSION.but(mistakes.left_incomplete, {_INPUT: f"var if preds[pred][1:] else {_INPUT}"}),
-    RECURSION.but(mistakes.no_undef, {'Instr("undef", name, types[var])': 'Instr("nop")'}),
+    RECURSION.but(mistakes.left_undefined, {'Instr("undef", name, types[var])': 'Instr("nop")'}),
     RECURSION.but(mistakes.undef_mistyped, {'"undef", name, types[var]': '"undef", name, "int"'}),
-    RECURSION.but(mistakes.one_input, {"len(preds[label]) == 1": "False"}),
+    RECURSION.but(mistakes.unasked_phis, {"len(preds[label]) == 1": "False"}),
     RECURSION.but(mistakes.completed_early, {_INPUT: f"name if pred == label else {_INPUT}"}),
     RECURSION.but(mistakes.given_phi_ignored, {"at_end(pred, arg)": "at_end(function.entry, arg)"}),
-    RECURSION.but(mistakes.unasked_phis, {"here: dict": _EAGER}),
 ]

@@ -1,5 +1,6 @@
 """Chapter 8's exercises."""
 
+from functools import partial
 from typing import Any
 
 from kit import draw
@@ -20,8 +21,8 @@ from kit.draw.stack import stack_cfg
 from kit.ir import Function, KitError, Label, Var
 from kit.support.stack import StackCode, Stacks, parse_stack
 
-MODULE = "kit.passes.stack_code"
 DIAMONDS = "a chain of diamonds"
+implement = partial(Implement, module="kit.passes.stack_code", subject=STACK_CODE)
 
 
 def _draw_stacks(failure: Failure) -> Any:
@@ -30,10 +31,8 @@ def _draw_stacks(failure: Failure) -> Any:
     return stack_cfg(failure.args[0], stacks, title=title, marked=failure.flaw.marked)
 
 
-INFER_STACKS = Implement(
+INFER_STACKS = implement(
     "infer_stacks",
-    MODULE,
-    STACK_CODE,
     params=("code",),
     returns=Stacks | str,
     judge=judges.judge_stacks,
@@ -54,10 +53,8 @@ INFER_STACKS = Implement(
     picture=_draw_stacks,
 )
 
-TRANSLATE_STACK = Implement(
+TRANSLATE_STACK = implement(
     "translate_stack",
-    MODULE,
-    STACK_CODE,
     params=("code", "stacks"),
     returns=Function,
     prepare=lambda code: (code, stacks_of(code)),
@@ -73,10 +70,9 @@ TRANSLATE_STACK = Implement(
     growth=(Growth(DIAMONDS, "Across the edges", inputs.diamonds, 512),),
 )
 
-SSA_ON_DEMAND = Implement(
+SSA_ON_DEMAND = implement(
     "ssa_on_demand",
-    MODULE,
-    REACHABLE_FUNCTIONS,
+    subject=REACHABLE_FUNCTIONS,
     params=("function",),
     returns=Function,
     valid=judges.fit_for_ssa,

@@ -95,14 +95,11 @@ CLASSES = Answer("congruence_classes", in_rounds)
 _FORGET = 'holders.get(number.get(instr.dest, ""), set()).discard(instr.dest)'
 _SCAN = "[var for var in number if number[var] == value]"
 _ALL_APART = "{var: n for n, var in enumerate(function.types())}"
-_FIVE_ROUNDS = {"while True": "for turn in range(5)", "if len": "if turn == 4 or len"}
 _IN_LAYOUT_ORDER = {
     "reverse_postorder(function.graph(), function.entry)": "function.blocks",
     "end[pred] for pred in preds[label] if pred in end": "end.get(p, every) for p in preds[label]",
     "while ": "every = set(filter(None, map(expression, function.statements())))\n    while ",
 }
-_ONLY_INSTRUCTIONS = """for each in (x for b in function.blocks.values() for x in b.instrs):
-        each.args = [same[var] for var in each.args]"""
 
 ANSWERS = [
     LOCAL,
@@ -110,9 +107,7 @@ ANSWERS = [
     LOCAL.but(mistakes.stale_holder, {_FORGET: "pass"}),
     LOCAL.but(mistakes.stale_argument, {"label, number)": "label, {v: v for v in instr.args})"}),
     LOCAL.but(mistakes.other_block, {"number, table, holders = {}, {}, {}": "pass"}),
-    LOCAL.but(
-        mistakes.one_holder, {".setdefault(value, set()).add(instr.dest)": "[value] = {instr.dest}"}
-    ),
+    LOCAL.but(mistakes.one_holder, {".add(instr.dest)": ".clear(); holders[value] = {instr.dest}"}),
     LOCAL.but(mistakes.opaque_copy, {'instr.op == "id"': "False"}),
     LOCAL.but(mistakes.keyless_merged, {"elif key is not None": "else"}),
     LOCAL.but(mistakes.opcode_passed_over, {"is not None": 'and instr.op != "div"'}),
@@ -126,19 +121,14 @@ ANSWERS = [
     REMOVE,
     REMOVE.but(None, {"min(sources)": "min(sources); replace_uses(function, same)"}, slow=True),
     REMOVE.but(mistakes.not_dominating, {"dict(table)": "table"}),
-    REMOVE.but(mistakes.reader_missed, {"replace_uses(function, same)": _ONLY_INSTRUCTIONS}),
+    REMOVE.but(mistakes.reader_missed, {"replace_uses(function, same)": "pass"}),
     REMOVE.but(mistakes.old_names, {"label, same)": "label, {var: var for var in each.args})"}),
     REMOVE.but(mistakes.phi_left, {"reversed(tree[label])": "tree[label]"}),
-    REMOVE.but(mistakes.phi_left, {" if var != each.dest": ""}),
-    REMOVE.but(mistakes.keyless_merged, {"found is not None": "True"}),
     REMOVE.but(mistakes.key_assumed, {"found is not None": "found"}),
-    REMOVE.but(mistakes.key_assumed, {"setdefault(found,": "setdefault(hash(found),"}),
-    REMOVE.but(mistakes.opcode_passed_over, {"is not None": 'is not None and each.op != "div"'}),
     CLASSES,
     CLASSES.but(None, {"(mark, len(ids))": "(mark, [*marks.values()].index(mark))"}, slow=True),
     CLASSES.but(mistakes.keyless_together, {"each.dest if found is None else (found,)": "found"}),
-    CLASSES.but(mistakes.stops_early, _FIVE_ROUNDS),
+    CLASSES.but(mistakes.stops_early, {"if len(ids) ==": "if len(ids) - 1 <="}),
     CLASSES.but(mistakes.pessimistic, {"dict.fromkeys(function.types(), 0)": _ALL_APART}),
     CLASSES.but(mistakes.key_assumed, {"(found,)": "found"}),
-    CLASSES.but(mistakes.key_assumed, {"if found is None": "if not found"}),
 ]

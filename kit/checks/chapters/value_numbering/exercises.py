@@ -1,5 +1,7 @@
 """Chapter 14's exercises."""
 
+from functools import partial
+
 from kit.checks import behaviour
 from kit.checks.breaking import Breaker
 from kit.checks.chapters.value_numbering import definitions, inputs, judges, mistakes
@@ -8,6 +10,7 @@ from kit.checks.chapters.value_numbering.inputs import PUZZLE, TWICE, X, mirrore
 from kit.checks.exercise import Criterion, Flaw, Growth, Implement, Question, with_mistakes
 from kit.checks.subjects.function_traps import main
 from kit.checks.subjects.functions import FUNCTIONS, REACHABLE_FUNCTIONS, SSA_FUNCTIONS
+from kit.checks.subjects.large_functions import handed_on
 from kit.checks.subjects.phi_pairs import PHI_PAIRS
 from kit.ir import Function, Label, Var
 from kit.support.expressions import Expression, value_key
@@ -16,15 +19,14 @@ MODULE = "kit.passes.value_numbering"
 BLOCK, CHAIN = "one long block", "a chain of blocks, listed last first"
 ONE_BLOCK = [*inputs.REPEATS, *inputs.LOOK_ALIKES]
 OTHER_KEYS = Criterion("another key", 1, inputs.OTHER_KEYS, inputs.with_zero, count=3)
+ONE_SUM = Criterion("one sum twice", 0, TWICE)
+implement = partial(Implement, module=MODULE, params=("function",), returns=Function, gate=ONE_SUM)
+with_a_key = partial(implement, subject=SSA_FUNCTIONS, extras=lambda rng, function: (value_key,))
 
-NUMBER_LOCALLY = Implement(
+NUMBER_LOCALLY = implement(
     "number_locally",
-    MODULE,
-    FUNCTIONS,
-    params=("function",),
-    returns=Function,
+    subject=FUNCTIONS,
     judge=judges.judge_local,
-    gate=Criterion("one sum twice", 0, TWICE),
     criteria=(
         Criterion("equal values", 2, [*ONE_BLOCK, *inputs.EVERY_OPCODE]),
         Criterion("overwritten variables", 1, inputs.OVERWRITTEN),
@@ -35,11 +37,9 @@ NUMBER_LOCALLY = Implement(
     growth=(Growth(BLOCK, "Numbering one block", lambda n: (inputs.long_block(n),)),),
 )
 
-AVAILABLE_EXPRESSIONS = Implement(
+AVAILABLE_EXPRESSIONS = implement(
     "available_expressions",
-    MODULE,
-    REACHABLE_FUNCTIONS,
-    params=("function",),
+    subject=REACHABLE_FUNCTIONS,
     returns=dict[Label, set[Expression]],
     judge=judges.judge_available,
     expected=definitions.available,
@@ -52,17 +52,12 @@ AVAILABLE_EXPRESSIONS = Implement(
     growth=(Growth(CHAIN, "Available expressions", lambda n: (inputs.spoilt(n),)),),
 )
 
-REMOVE_REDUNDANT = Implement(
+REMOVE_REDUNDANT = with_a_key(
     "remove_redundant",
-    MODULE,
-    SSA_FUNCTIONS,
     params=("function", "tree", "key"),
-    returns=Function,
-    extras=lambda rng, function: (value_key,),
     prepare=inputs.with_tree,
     valid=inputs.tells_the_truth,
     judge=judges.judge_removed,
-    gate=Criterion("one sum twice", 0, TWICE),
     criteria=(
         Criterion("one block", 2, ONE_BLOCK),
         Criterion("dominance", 2, inputs.BRANCHES),
@@ -70,17 +65,17 @@ REMOVE_REDUNDANT = Implement(
         OTHER_KEYS,
     ),
     traps=[*inputs.ODD_REPEATS, *PHI_PAIRS],
-    growth=(Growth(BLOCK, mistakes.TREE, lambda n: inputs.with_tree(inputs.long_block(n))),),
+    growth=(
+        Growth(BLOCK, mistakes.TREE, lambda n: inputs.with_tree(inputs.long_block(n))),
+        Growth(CHAIN, mistakes.TREE, lambda n: inputs.with_tree(handed_on(n)), 1_024),
+    ),
     forbidden=(f"{MODULE}:cse", f"{MODULE}:gvn"),
 )
 
-CONGRUENCE_CLASSES = Implement(
+CONGRUENCE_CLASSES = with_a_key(
     "congruence_classes",
-    MODULE,
-    SSA_FUNCTIONS,
     params=("function", "key"),
     returns=dict[Var, int],
-    extras=lambda rng, function: (value_key,),
     judge=judges.judge_classes,
     gate=Criterion("one sum twice", 0, [main("x: int = mul a a; y: int = mul a a;"), TWICE[0]]),
     criteria=(

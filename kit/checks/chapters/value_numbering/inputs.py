@@ -34,22 +34,18 @@ _AGAIN = "i: int = sub i one; more: bool = ge i one;"
 TWICE = [main(f"{X} {Y} print x y;"), main("x: int = mul a a; y: int = mul a a; print y;")]
 
 
-def _every_opcode(type: str, values: str) -> str:
+def _every_opcode(type: str, u: str = "id u0", v: str = "id v0") -> str:
     """Each operation on one type, both ways round, twice."""
-    code = ""
-    for turn in "12":
-        for op, entry in OPS.items():
-            if entry.apply and entry.takes and entry.takes[0] == type:
-                for x, y in "uv", "vu":
-                    args, dest = " ".join([x, y][: len(entry.takes)]), f"{op}.{x}{turn}"
-                    code += f"{dest}: {entry.gives} = {op} {args}; print {dest};"
-    return f"@main(a: int, u0: {type}, v0: {type}) {{ {values} {code} }}"
+    code = f"u: {type} = {u}; v: {type} = {v};"
+    for turn, (op, entry), order in product("12", OPS.items(), ("uv", "vu")):
+        if entry.apply and entry.takes and entry.takes[0] == type:
+            args, dest = " ".join(order[: len(entry.takes)]), f"{op}.{order[0]}{turn}"
+            code += f"{dest}: {entry.gives} = {op} {args}; print {dest};"
+    return f"@main(a: int, u0: {type}, v0: {type}) {{ {code} }}"
 
 
-EVERY_OPCODE = [
-    _every_opcode(type, f"u: {type} = id u0; v: {type} = id v0;")
-    for type in ("bool", "float", "char")
-] + [_every_opcode("int", "u: int = const 72; v: int = mul u0 u0;")]
+EVERY_OPCODE = [*map(_every_opcode, ("bool", "float", "char"))]
+EVERY_OPCODE += [_every_opcode("int", "const 72", "mul u0 u0")]
 
 # Equal text, and different values.
 _SQUARES = "u: int = mul x x; v: int = mul y y; print u v;"
@@ -134,10 +130,9 @@ LOOPS = [
 ]
 
 _PHI = "u: int = phi a .l b .r;"
-SAME_PREDECESSORS = main(f""".top: br p .l .r; .l: br q .j .k; .r: br q .j .k;
-    .j: {_PHI} print u; ret; .k: v: int = phi a .l b .r; print v;""")
 PHIS = [
-    SAME_PREDECESSORS,
+    main(f""".top: br p .l .r; .l: br q .j .k; .r: br q .j .k;
+        .j: {_PHI} print u; ret; .k: v: int = phi a .l b .r; print v;"""),
     diamond("", "", f"{_PHI} v: int = phi b .r a .l; w: int = phi b .l a .r; print u v w;"),
     diamond(Y, Z, "u: int = phi y .l z .r; v: int = mul u u; w: int = mul x x; print v w;", X),
     diamond(Y, "", "u: int = phi x .l a .r; v: int = phi y .l a .r; print u v;", X),
@@ -163,14 +158,9 @@ def _belts(size: int, last: str) -> str:
 
 
 COUNTERS = [
-    _counters("a", "add v b"),
-    _counters("a", "add b v"),
-    _counters("a", "add u b"),
-    _counters("b", "add v b"),
-    _counters("c", "add v b"),
-    _counters("a", "add v a"),
-    _counters("a", "sub v b"),
-    _counters("a", "call @show v"),
+    *(_counters("a", step) for step in ("add v b", "add b v", "add u b")),
+    *(_counters(start, "add v b") for start in "bc"),
+    *(_counters("a", step) for step in ("add v a", "sub v b", "call @show v")),
     loop("u: int = phi a .top v .loop; v: int = phi a .top u .loop;", "print u v;", ""),
     *(_belts(size, last) for size in (2, 5) for last in "ab"),
 ]

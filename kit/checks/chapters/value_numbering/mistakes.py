@@ -1,14 +1,13 @@
 """The known mistakes of chapter 14. Each function is a sign of one; its docstring is the advice."""
 
-from collections.abc import Iterator
 from functools import partial
 
 from kit.checks.chapters.value_numbering import definitions, inputs
 from kit.checks.chapters.value_numbering.inputs import BRANCHES, LOOPS, REPEATS, TWICE, X, Y
 from kit.checks.exercise import Failure, mistake
 from kit.checks.subjects.function_traps import diamond, main
-from kit.ir import Instr, Var
-from kit.support.expressions import expression, value_key
+from kit.ir import Var
+from kit.support.expressions import value_key
 
 KEYS, TREE = "What may share a key", "Down the dominator tree"
 in_block = partial(mistake, "number_locally", section="Numbering one block", passes=TWICE)
@@ -24,45 +23,28 @@ SIBLINGS = diamond(f"{X} print x;", f"{Y} print y;", "", "x: int = const 0; y: i
 MISBEHAVES = ("output", "fails", "no-failure", "value", "endless")
 
 
-def _copies(failure: Failure) -> Iterator[tuple[list[Instr], Instr, Var]]:
-    """Each instruction that became a copy, with the code before it and the copy's source."""
-    for label, block in failure.args[0].blocks.items() if failure.flaw.rule in MISBEHAVES else ():
-        pairs = zip(block.body, failure.output.blocks[label].body, strict=True)
-        for place, (old, new) in enumerate(pairs):
-            if new.op == "id" and old.op != "id":
-                yield block.body[:place], old, new.args[0]
-
-
-def _assigned_since(failure: Failure) -> Iterator[tuple[Instr, Var, list[Var | None]]]:
-    """For each such copy of the same expression's result, all that was assigned from there on."""
-    for earlier, old, source in _copies(failure):
-        places = [i for i, x in enumerate(earlier) if (x.dest, x.op) == (source, old.op)]
-        for place in places[:1] if expression(old) else []:
-            yield old, source, [each.dest for each in earlier[place:]]
-
-
 @in_block("a copy of an overwritten variable", fails=[NEW_HOLDER])
 def stale_holder(failure: Failure) -> object:
-    """The variable that is copied did hold the value once, but has been assigned since. Before you
-    use it, ask what it holds now."""
-    return any(source in assigned[1:] for _, source, assigned in _assigned_since(failure))
+    """Your code copies a variable that did hold the value once, but has been assigned since. Before
+    you use it, ask what it holds now."""
+    return failure.flaw.rule in MISBEHAVES
 
 
-@in_block("an argument that has changed", fails=[NEW_ARGUMENT])
+@in_block("an argument that has changed", fails=[NEW_ARGUMENT], passes=[*TWICE, NEW_HOLDER])
 def stale_argument(failure: Failure) -> object:
-    """Two instructions were taken for equal, though an argument was assigned between them. Every
+    """Two instructions are taken for equal, though an argument is assigned between them. Every
     assignment has to give its variable the number of the new value."""
-    return any({*old.args} & {*assigned} for old, _, assigned in _assigned_since(failure))
+    return failure.flaw.rule in MISBEHAVES
 
 
 @in_block("a table that outlives its block", fails=[SIBLINGS], passes=PLAIN)
 def other_block(failure: Failure) -> object:
     """A value is copied from another block, which need not have run just before this one. Each
     block starts with nothing known."""
-    return any(source not in [x.dest for x in earlier] for earlier, _, source in _copies(failure))
+    return failure.flaw.rule in MISBEHAVES
 
 
-@in_block("a holder that was overlooked", passes=[*PLAIN, *REPEATS, *inputs.ODD_BLOCKS[:3]])
+@in_block("a value lost at a reassignment", passes=[*PLAIN, *REPEATS, *inputs.ODD_BLOCKS[:3]])
 def one_holder(failure: Failure) -> object:
     """A value can be in several variables at once, and any of them will do: one that computed it,
     a copy, or the very one that is being assigned. It can also come back after it was lost,
@@ -104,14 +86,11 @@ def opcode_passed_over(failure: Failure) -> object:
     return failure.flaw.rule in ("recomputed", "instruction left") and twice
 
 
-@in_flow("some path instead of every path", fails=BRANCHES[:1], passes=TWICE)
+@in_flow("some path instead of every path", fails=BRANCHES[:1], passes=[main(f"{X} .next:")])
 def some_path(failure: Failure) -> object:
     """An expression is kept at a join although one predecessor lacks it. It has to come in on every
     edge."""
-    right = definitions.available(failure.args[0])
-    wrong = [label for label in right if failure.output[label] - right[label]]
-    successors = [label for labels in failure.args[0].graph().values() for label in labels]
-    return any(successors.count(label) > 1 for label in wrong)
+    return failure.flaw.rule == "unavailable"
 
 
 _ITSELF, _ANOTHER = main("a: int = add a b; .next:"), main(f"{X} a: int = id b; .next:")
@@ -135,10 +114,10 @@ def spoils_itself(failure: Failure) -> object:
     return failure.flaw.rule == "unavailable" and own
 
 
-@in_flow("starting from nothing", fails=LOOPS[1:2], passes=BRANCHES)
+@in_flow("an expression lost in a loop that does not touch it", fails=LOOPS[1:2], passes=BRANCHES)
 def empty_start(failure: Failure) -> object:
-    """An expression is lost in a loop that does not touch it. If the back edge starts with the
-    empty set, the intersection can never recover. What should an unvisited block claim?"""
+    """Look at what a block claims before it is visited. If a back edge starts with the empty set,
+    the intersection can never recover."""
     return failure.flaw.rule == "missed"
 
 
@@ -169,10 +148,10 @@ def reader_missed(failure: Failure) -> object:
     return _dangling(failure)
 
 
-@in_walk("keys made from the old names", fails=REPEATS[1:2])
+@in_walk("a repeat is missed once its arguments have been replaced", fails=REPEATS[1:2])
 def old_names(failure: Failure) -> object:
-    """Two instructions became equal when their arguments were replaced, and were not noticed. A key
-    has to be made from the leaders of the arguments."""
+    """Check that a key is made from the leaders of the arguments, and that a third equal statement
+    gets the same leader as the second."""
     return failure.flaw.rule == "instruction left"
 
 
@@ -204,15 +183,15 @@ def keyless_together(failure: Failure) -> object:
     return failure.flaw.rule == "keyless" and all(keys[str(v)] is None for v in failure.flaw.marked)
 
 
-@in_classes("stopping before the last split", passes=[*inputs.LOOK_ALIKES[-2:], *inputs.PHIS[:2]])
+@in_classes("a class is left unsplit", passes=[*inputs.LOOK_ALIKES[-2:], *inputs.PHIS[:2]])
 def stops_early(failure: Failure) -> object:
-    """Another round would still split a class. One split can cause the next, so only a round that
-    splits nothing is the last, and all the keys of a round must come from the same numbers."""
+    """One split can cause the next, even in the same class. Check that you stop only when no class
+    would split, phis included, and that keys which you compare come from the same numbers."""
     return failure.flaw.rule == "unequal" and failure.args[-1] is value_key
 
 
-@in_classes("starting with all apart", fails=inputs.COUNTERS[:1], passes=REPEATS)
+@in_classes("equal counters are kept apart", fails=inputs.COUNTERS[:1], passes=REPEATS)
 def pessimistic(failure: Failure) -> object:
-    """Each of these variables is equal to the other only if something further round the loop is.
-    Merging never gets started on such a circle. Begin with one class, and split."""
+    """Each is equal to the other only if something further round the loop is. Merging never gets
+    started on such a circle, so check that you begin with one class, and only split."""
     return failure.flaw.rule == "apart"
