@@ -61,7 +61,7 @@ TRAPS = (
         for op in ("eq", "lt", "le", "gt", "ge")
     ),
     # A local that is only written; sums that a translation might work out itself.
-    "push 1; push 2; store x; print;",
+    *(f"local {name}: int; push 1; push 2; store {name}; print;" for name in ("t", "v", "tmp")),
     f"push -7; push 2; div; print; push {2**63 - 1}; dup; add; print; push 1; push 0; div;",
     # One char is wanted as both types, in either order and by a single call.
     "".join(

@@ -1,8 +1,9 @@
 """Model-written answers to chapter 6: right ones unlike the reference, and wrong ones."""
 
+from kit import ir
 from kit.checks.catalogue import Answer
 from kit.checks.chapters.cleanup import mistakes
-from kit.ir import OPS, Function, Instr, Statement, Var, predecessors, rename_predecessor, retarget
+from kit.ir import OPS, Function, Instr, Statement, Var, predecessors
 from kit.support.algebra import Rule
 
 
@@ -24,10 +25,7 @@ def by_sweeps(function: Function) -> Function:
     for block in function.blocks.values():
         block.phis = [phi for phi in block.phis if phi.dest not in source]
         block.body = [instr for instr in block.body if instr.dest not in source]
-        for phi in block.phis:
-            phi.inputs = {pred: original(var) for pred, var in phi.inputs.items()}
-        for instr in block.instrs:
-            instr.args = [original(var) for var in instr.args]
+    ir.replace_uses(function, {var: original(var) for var in source})
     return function
 
 
@@ -57,7 +55,7 @@ def into_the_head(function: Function) -> Function:
             copies = [Instr("id", phi.dest, phi.type, [*phi.args]) for phi in tail.phis]
             head.body, head.terminator = head.body + copies + tail.body, tail.terminator
             for successor in tail.successors:
-                rename_predecessor(function.blocks[successor], tail.label, label)
+                ir.rename_predecessor(function.blocks[successor], tail.label, label)
     return function
 
 
@@ -77,7 +75,7 @@ def block_by_block(function: Function) -> Function:
             for phi in target.phis:
                 phi.inputs |= dict.fromkeys(sorted(preds[label]), phi.inputs.pop(label))
             for pred in preds[label]:
-                retarget(function.blocks[pred], label, target.label)
+                ir.retarget(function.blocks[pred], label, target.label)
             preds[target.label] = preds[target.label] - {label} | preds[label]
             del function.blocks[label]
     return function
@@ -108,7 +106,7 @@ RULES = Answer("apply_rules", with_a_flag)
 _EVERY_TIME = "{s.dest: s.args for s in function.statements()}"
 ANSWERS = [
     COPIES,
-    COPIES.but(mistakes.reader_missed, {"pred: original(var)": "pred: var"}),
+    COPIES.but(mistakes.reader_missed, {"{var: original(var) for var in source}": "{}"}),
     COPIES.but(mistakes.phi_left, {"while known < (known := len(source)):": "for _ in range(3):"}),
     COPIES.but(None, {"in source and": "in list(source) and"}, slow=True),
     SWEEP,

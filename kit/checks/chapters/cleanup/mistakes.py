@@ -10,11 +10,12 @@ from kit.checks.subjects.functions import phis
 from kit.ir import Function, Instr, Var, predecessors
 from kit.ir import definitions as table
 
+EITHER = "merge_blocks bypass_blocks"
 in_copies = partial(mistake, "propagate_copies", section="Copies", passes=inputs.ONE_COPY)
 in_sweep = partial(mistake, "remove_dead_code", section="Mark and sweep", passes=inputs.ONE_DEAD)
 in_rules = partial(mistake, "apply_rules", section="Knowing when to stop")
 in_merge = partial(mistake, "merge_blocks", section="Merging blocks", passes=inputs.ONE_JUMP)
-in_both = partial(mistake, "merge_blocks bypass_blocks", **in_merge.keywords)
+in_both = partial(mistake, EITHER, section="Merging blocks", passes=inputs.ONE_JUMP)
 in_bypass = partial(mistake, "bypass_blocks", section="An empty block that does something")
 BEHAVIOUR = ("output", "fails", "no-failure", "endless", "value")  # the rules that a run breaks
 
@@ -148,10 +149,10 @@ def wrong_table(failure: Failure) -> object:
     rewrite before the rule is called again."""
     if failure.args[1] is watchful:
         return "definitions" in failure.flaw.message
-    return failure.flaw.rule == "fits" and not _untouched(failure)
+    return failure.flaw.rule == "fits"
 
 
-@in_rules("stopping before the fixpoint", passes=[*inputs.ONE_REWRITE, *_STEPS])
+@in_rules("stopping before the fixpoint", passes=[*inputs.ONE_REWRITE, *_STEPS, inputs.WATCHED])
 def stops_early(failure: Failure) -> object:
     """Any rewrite may let any instruction fit, however far away, and even the same one again. Stop
     only after a whole sweep in which nothing changed."""

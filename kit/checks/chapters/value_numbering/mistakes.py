@@ -10,8 +10,9 @@ from kit.ir import Var
 from kit.support.expressions import value_key
 
 KEYS, TREE = "What may share a key", "Down the dominator tree"
+ONCE = [main(f"{X} .next:")]
 in_block = partial(mistake, "number_locally", section="Numbering one block", passes=TWICE)
-in_flow = partial(mistake, "available_expressions", section="Available expressions")
+in_flow = partial(mistake, "available_expressions", section="Available expressions", passes=ONCE)
 in_walk = partial(mistake, "remove_redundant", section=TREE, passes=TWICE)
 in_both = partial(mistake, "number_locally remove_redundant", section=KEYS, passes=TWICE)
 in_classes = partial(mistake, "congruence_classes", section="Assume equal")
@@ -53,14 +54,6 @@ def one_holder(failure: Failure) -> object:
     return failure.flaw.rule == "recomputed" and len(set(assigned)) < len(assigned)
 
 
-@in_block("a copy taken for a new value", fails=[REPEATS[2]], passes=REPEATS[:2])
-def opaque_copy(failure: Failure) -> object:
-    """The two computations are equal by way of a copy. An `id` makes no new value: its result
-    takes the number of its source."""
-    copies = any(each.op == "id" for each in failure.args[0].statements())
-    return failure.flaw.rule == "recomputed" and copies
-
-
 @in_both("merging what has no key")
 def keyless_merged(failure: Failure) -> object:
     """A call, a load or an allocation has gone. Its key is `None`, which means that it is equal to
@@ -72,46 +65,35 @@ def keyless_merged(failure: Failure) -> object:
     return after < before
 
 
-_SUMS = [*REPEATS[:3], *inputs.ANOTHER_HOLDER, BRANCHES[6]]
-_EACH_TWICE = main("""c = const 1; d = const 1; m: ptr<int> = alloc c; j = ptradd m a;
-    k = ptradd m a; x = div a c; y = div a d; u = int2char c; v = int2char c; free m;""")
+@in_both(
+    "a repeated computation is left", passes=[*TWICE, main(f"{X} y = add a b; z: any = id a;")]
+)
+def repeat_left(failure: Failure) -> object:
+    """Check that keys are made from the arguments' values, not their names, and that a copy has the
+    value of its source. Whatever has a key takes part, even a `const` or a `div`, and the table
+    must offer it for as long as it can stand in for another."""
+    if failure.flaw.rule == "recomputed":
+        return not one_holder.sign(failure)
+    return failure.flaw.rule == "instruction left" and failure.args[-1] is value_key
 
 
-@in_both("an opcode that is passed over", fails=[_EACH_TWICE], passes=_SUMS)
-def opcode_passed_over(failure: Failure) -> object:
-    """Whatever has a key takes part. That includes a `const`, a `ptradd`, and a `div` or an
-    `int2char`, which cannot fail if an equal one has just succeeded."""
-    ops = [each.op for each in failure.args[0].statements()]
-    twice = any(ops.count(op) > 1 for op in ("const", "ptradd", "div", "int2char"))
-    return failure.flaw.rule in ("recomputed", "instruction left") and twice
-
-
-@in_flow("some path instead of every path", fails=BRANCHES[:1], passes=[main(f"{X} .next:")])
+@in_flow("some path instead of every path", fails=BRANCHES[:1])
 def some_path(failure: Failure) -> object:
     """An expression is kept at a join although one predecessor lacks it. It has to come in on every
     edge."""
     return failure.flaw.rule == "unavailable"
 
 
-_ITSELF, _ANOTHER = main("a: int = add a b; .next:"), main(f"{X} a: int = id b; .next:")
 _EVERY_WAY = main("""c = const 1; d = id c; e = id c; g = id c; h = id c; x = add c a; x = add d a;
     x = mul e e; x = add a g; x = add h a; x = add b a; c = const 1; d = id d; e = id a; g = undef;
-    h = call @seven; b = mul a a; .next:""")
+    h = call @seven; b = mul a a; x = add x x; .next:""")
 
 
-@in_flow("an assignment that spoils too little", fails=[_EVERY_WAY], passes=[_ITSELF, *LOOPS])
+@in_flow("an assignment that spoils too little", fails=[_EVERY_WAY])
 def not_spoilt(failure: Failure) -> object:
     """Every assignment spoils each expression that reads the variable: whatever the instruction,
-    and even if the value stays the same."""
+    and even if the value stays the same. `a = add a b` spoils its own, as it assigns last."""
     return failure.flaw.rule == "unavailable"
-
-
-@in_flow("an instruction that spoils its own expression", fails=[_ITSELF], passes=[_ANOTHER])
-def spoils_itself(failure: Failure) -> object:
-    """After `a = add a b`, the sum of the *new* `a` and `b` has not been computed. An instruction
-    computes first, and assigns afterwards."""
-    own = any(each.dest in each.args for each in failure.args[0].statements())
-    return failure.flaw.rule == "unavailable" and own
 
 
 @in_flow("an expression lost in a loop that does not touch it", fails=LOOPS[1:2], passes=BRANCHES)
@@ -146,13 +128,6 @@ def reader_missed(failure: Failure) -> object:
     """A variable has gone, but something still reads it. Terminators are readers, and so are phis,
     which the walk may pass before it comes to the definitions of their inputs."""
     return _dangling(failure)
-
-
-@in_walk("a repeat is missed once its arguments have been replaced", fails=REPEATS[1:2])
-def old_names(failure: Failure) -> object:
-    """Check that a key is made from the leaders of the arguments, and that a third equal statement
-    gets the same leader as the second."""
-    return failure.flaw.rule == "instruction left"
 
 
 @in_walk("a phi that only repeats", passes=[*REPEATS, BRANCHES[3]])
