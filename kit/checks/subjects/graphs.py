@@ -190,6 +190,7 @@ class Graphs(Subject[Flow]):
     traps: Sequence[Chosen] = (
         "a",
         "abb bcc cd",  # two self-loops in a row
+        "ab ac bd ce",  # listed so that every edge goes forward, but in no walk's order
         "abdeg acd dfg",  # two diamonds in a row
         "abcb cded df",  # two loops in a row
         "abg acg adg aeg afg",

@@ -85,6 +85,7 @@ class ParallelCopies(Subject[ParallelCopy]):
     traps = (
         *(each for size in range(4) for each in _all_tiny(size)),
         *_PAIRS,
+        ParallelCopy({"a": "b", "b": "a"}, "u"),  # the same copies again, with another temporary
         "aa ba ca da",
         "ba ca da eb fc gd",  # each reader of one source has to wait for another
         "ga fg ba ca dc ax",

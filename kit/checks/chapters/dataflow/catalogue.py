@@ -64,17 +64,12 @@ JOIN = Answer("join", by_cases)
 RULES = Answer("evaluate", by_the_rules)
 SOLVE = Answer("solve", by_worklist)
 _READ = "{var for instr in block.instrs for var in instr.args}"
+_FOLD = "compute(instr.op, known)"
 _JOINED = "lattice.join(arrived[target], left[node])"
-_UNITED = f"arrived[target] | left[node] if type(left[node]) is set else {_JOINED}"
 _ITSELF = """if VARYING in args:
         if instr.op == {!r} and instr.args[0] == instr.args[1]:
             return Constant({})"""
-_ALL_KEYS = {"return left": "return dict.fromkeys(order, lattice.bottom) | left"}
 _TRUTHY = "(new or new == set()) and new !="
-
-
-def _folding(op: str, result: str) -> dict[str, str]:
-    return {"result = compute(": f"result = {result} if instr.op == {op!r} else compute("}
 
 
 ANSWERS = [
@@ -87,28 +82,20 @@ ANSWERS = [
     LIVE.but(mistakes.every_read_counted, {"return live_after": "return live_after | " + _READ}),
     JOIN,
     JOIN.but(mistakes.by_proxy, {"a == b": "a.value == b.value"}),
-    JOIN.but(mistakes.identity, {"a == b": "a is b"}),
     JOIN.but(mistakes.unset_varies, {"UNSET in (a, b)": "False"}),
     RULES,
-    RULES.but(mistakes.floor_division, _folding("div", "known[1] and known[0] // known[1]")),
-    RULES.but(mistakes.unbounded, _folding("add", "sum(known)")),
-    RULES.but(mistakes.divides_by_zero, _folding("div", 'OPS["div"].apply(*known)')),
+    RULES.but(mistakes.other_arithmetic, {_FOLD: "sum(known) if instr.op == 'add' else " + _FOLD}),
+    RULES.but(mistakes.divides_by_zero, {_FOLD: "OPS[instr.op].apply(*known)"}),
     RULES.but(mistakes.false_law, {"if VARYING in args:": _ITSELF.format("div", 1)}),
-    RULES.but(mistakes.other_floats, _folding("fge", "not known[0] < known[1]")),
     RULES.but(mistakes.not_opaque, {"apply is None:": "apply is None and UNSET not in args:"}),
     RULES.but(mistakes.unset_overruled, {"return UNSET": "return VARYING"}),
-    RULES.but(mistakes.zero_is_none, {"result is None": "not result"}),
     RULES.but(mistakes.still_wrapped, {"[each.value for": "[each for"}),
     RULES.but(mistakes.not_folded, {"result is None": "result is None or result != result"}),
     RULES.but(None, {"if VARYING in args:": _ITSELF.format("sub", 0)}),
     SOLVE,
-    SOLVE.but(mistakes.always_union, {_JOINED: _UNITED}),
     SOLVE.but(mistakes.no_join, {_JOINED: "left[node]"}),
-    SOLVE.but(mistakes.one_sweep, {"worklist.append(target)": "pass"}),
-    SOLVE.but(mistakes.first_node_only, {"deque(order)": "deque(order[:1])"} | _ALL_KEYS),
-    SOLVE.but(mistakes.nothing_listed, {"deque(order)": "deque([order[0], *order[1:]])"}),
+    SOLVE.but(mistakes.not_settled, {"worklist.append(target)": "pass"}),
     SOLVE.but(mistakes.incoming_returned, {"return left": "return arrived"}),
     SOLVE.but(mistakes.facts_inspected, {"new !=": _TRUTHY}),
-    SOLVE.but(mistakes.capped, {"while worklist:": "for _ in range(500):\n      if worklist:"}),
     SOLVE.but(None, {".append(target)": ".extend(n for n in order if n == target)"}, slow=True),
 ]

@@ -18,6 +18,11 @@ from kit.support.lattice import UNSET, VARYING, Constant, Value
 
 MODULE = "kit.passes.dataflow"
 
+_ENDINGS = [block("br p .l .r;", "a"), ("@main(a: int): int { ret a; }", {"b"}), block("", "ab")]
+_WHOLE_BLOCKS = [
+    block("a: int = add a b; c: bool = id p; p: bool = not c; print c;", "ap"),
+    block("p: bool = lt a b; br p .l .r;", "p"),
+]
 LIVE_BEFORE = Implement(
     "live_before",
     MODULE,
@@ -30,21 +35,8 @@ LIVE_BEFORE = Implement(
     expected=definitions.live_at_start,
     gate=Criterion("one instruction", 0, [block("c: int = add a b;", "cd"), block("print a;")]),
     criteria=(
-        Criterion(
-            "terminators",
-            1,
-            [block("br p .l .r;", "a"), ("@main(a: int): int { ret a; }", {"b"}), block("", "ab")],
-        ),
-        Criterion(
-            "whole blocks",
-            3,
-            [
-                # This one tells the usual mistakes apart.
-                block("a: int = add a b; c: bool = id p; p: bool = not c; print c;", "ap"),
-                block("p: bool = lt a b; br p .l .r;", "p"),
-            ],
-            ["straight calls", "branches"],
-        ),
+        Criterion("terminators", 1, _ENDINGS),
+        Criterion("whole blocks", 3, _WHOLE_BLOCKS, ["straight calls", "branches"]),
     ),
     traps=[
         *inputs.every_opcode(),
@@ -58,6 +50,12 @@ LIVE_BEFORE = Implement(
     picture=lambda failure: draw.text(failure.args[0], "Input"),
 )
 
+_JOINS = [problem("ab", SOME, b=1), problem("abd acd", SOME, a=3, b=1, c=2)]
+_JOINS += [problem("abd acd", inputs.EVERY, a=5, b=11)]
+_LOOPS = [problem("abcb bd", SOME, a=1, c=2), problem("abb", NUMBERS, a=1, b=1)]
+_LOOPS += [problem("abcb bd", inputs.EVERY, a=5, c=10)]
+_ANY_ORDER = [problem("abcd", SOME, "dcba", a=1, d=2), problem("abca", NUMBERS, a=1)]
+_ANY_ORDER += [problem("ab cb", SOME, order, a=1, c=2) for order in ("ab", "abc")]
 SOLVE = Implement(
     "solve",
     MODULE,
@@ -71,37 +69,9 @@ SOLVE = Implement(
     expected=definitions.least_fixpoint,
     gate=Criterion("chains", 0, [problem("abc", SOME, a=1, b=2), problem("ab", NUMBERS, a=1, b=2)]),
     criteria=(
-        Criterion(
-            "branches and joins",
-            2,
-            [
-                problem("ab", SOME, b=1),
-                problem("abd acd", SOME, a=3, b=1, c=2),
-                problem("abd acd", inputs.EVERY, a=5, b=11),
-            ],
-            inputs.plain_problem("acyclic"),
-        ),
-        Criterion(
-            "loops",
-            3,
-            [
-                problem("abcb bd", SOME, a=1, c=2),
-                problem("abb", NUMBERS, a=1, b=1),
-                problem("abcb bd", inputs.EVERY, a=5, c=10),
-            ],
-            inputs.plain_problem("irreducible"),
-        ),
-        Criterion(
-            "any order and shape",
-            2,
-            [
-                problem("abcd", SOME, "dcba", a=1, d=2),
-                problem("abca", NUMBERS, a=1),
-                problem("ab cb", SOME, "ab", a=1, c=2),
-                problem("ab cb", SOME, "abc", a=1, c=2),
-            ],
-            "loops unreachable",
-        ),
+        Criterion("branches and joins", 2, _JOINS, inputs.plain_problem("acyclic")),
+        Criterion("loops", 3, _LOOPS, inputs.plain_problem("irreducible")),
+        Criterion("any order and shape", 2, _ANY_ORDER, "loops unreachable"),
     ),
     traps=[
         problem("abd acd", inputs.BOTH, b=1, c=2),
@@ -146,6 +116,24 @@ JOIN = Implement(
 )
 
 _WITH_UNSET: list[Any] = [(UNSET, 2), (0, UNSET), (VARYING, UNSET), (UNSET, VARYING)]
+_KNOWN = [
+    *map(inputs.literal, [0, False, -0.0], ["int", "bool", "float"]),
+    *(operation("id", 5), operation("sub", 2, 2), operation("not", True)),
+    (Instr("add", "a", "int", ["a", "a"]), {"a": Constant(3)}),
+]
+_MACHINE = [
+    *(operation("div", -7, 2), operation("add", INT_MAX, 1), operation("div", 1, 0)),
+    *(operation("div", INT_MIN, -1), operation("mul", 2**32, 2**32)),
+    *(operation("fmul", 0.0, -2.5), operation("fdiv", 1.0, -0.0)),
+]
+_UNKNOWN = [
+    *(operation(op, x, y) for op in ("add", "mul") for x, y in _WITH_UNSET),
+    *(operation("id", UNSET), operation("id", VARYING), operation("not", UNSET)),
+    *(operation("call", 1), operation("call", UNSET), operation("call")),
+    *(operation("load", VARYING), operation("div", 0, VARYING)),
+    *(operation("fmul", VARYING, 0.0), operation("fmul", -0.0, VARYING)),
+    *(operation("and", True, VARYING), operation("or", VARYING, False)),
+]
 _SETTLED = [
     operation(op, *operands)
     for op, value in [("mul", 0), ("and", False), ("or", True)]
@@ -162,39 +150,9 @@ EVALUATE = Implement(
     expected=definitions.promised,
     gate=Criterion("literals and sums", 0, [inputs.literal(4, "int"), operation("add", 2, 3)]),
     criteria=(
-        Criterion(
-            "known arguments",
-            1,
-            [
-                *map(inputs.literal, [0, False, -0.0], ["int", "bool", "float"]),
-                *(operation("id", 5), operation("sub", 2, 2), operation("not", True)),
-                (Instr("add", "a", "int", ["a", "a"]), {"a": Constant(3)}),
-            ],
-            inputs.operations(inputs.SMALL),
-        ),
-        Criterion(
-            "the machine's arithmetic",
-            2,
-            [
-                *(operation("div", -7, 2), operation("add", INT_MAX, 1), operation("div", 1, 0)),
-                *(operation("div", INT_MIN, -1), operation("mul", 2**32, 2**32)),
-                *(operation("fmul", 0.0, -2.5), operation("fdiv", 1.0, -0.0)),
-            ],
-            inputs.operations(inputs.AWKWARD),
-        ),
-        Criterion(
-            "unknown arguments",
-            2,
-            [
-                *(operation(op, x, y) for op in ("add", "mul") for x, y in _WITH_UNSET),
-                *(operation("id", UNSET), operation("id", VARYING), operation("not", UNSET)),
-                *(operation("call", 1), operation("call", UNSET), operation("call")),
-                *(operation("load", VARYING), operation("div", 0, VARYING)),
-                *(operation("fmul", VARYING, 0.0), operation("fmul", -0.0, VARYING)),
-                *(operation("and", True, VARYING), operation("or", VARYING, False)),
-            ],
-            inputs.operations(inputs.UNKNOWN),
-        ),
+        Criterion("known arguments", 1, _KNOWN, inputs.operations(inputs.SMALL)),
+        Criterion("the machine's arithmetic", 2, _MACHINE, inputs.operations(inputs.AWKWARD)),
+        Criterion("unknown arguments", 2, _UNKNOWN, inputs.operations(inputs.UNKNOWN)),
         Criterion("arguments that settle the result", 1, _SETTLED),
     ),
     traps=list(inputs.every_operation()),

@@ -5,25 +5,22 @@ from functools import partial
 from itertools import chain
 from typing import Any
 
-from kit.checks.chapters.dataflow import definitions, inputs
+from kit.checks.chapters.dataflow import definitions, given
 from kit.checks.chapters.dataflow.definitions import arriving, least_fixpoint
-from kit.checks.chapters.dataflow.given import CountUp, Later, union
 from kit.checks.chapters.dataflow.inputs import NUMBERS, SOME, block, operation, pairs, problem
 from kit.checks.exercise import Failure, mistake
 from kit.ir import Block, Instr, predecessors
-from kit.ir.ops import INT_MAX, INT_MIN
 from kit.support.lattice import UNSET, VARYING, Constant, Lattice
 
 USED_AFTER = block("x: int = id a; print x;")
 USUAL = block("a: int = add a b; x: int = id a; print x; br p .l .r;", "xq")
 TWICE = block("x: int = id a; print x; x: int = id a; print b; b: int = id a; print b;")
 CHAIN, LOOP = problem("abc", SOME, a=1, b=2), problem("abcb", SOME, a=1, c=2)
-DIAMOND, SHRINKING = problem("abd acd", SOME, b=1, c=2), problem("abd acd", inputs.EVERY, b=5)
-TWO_SOURCES, CLIMB = problem("ab cb", SOME, "abc", a=1, c=2), problem("abcb", inputs.TALL, c=1)
-COUNT = problem("abb", NUMBERS, b=1)
+DIAMOND, COUNT = problem("abd acd", SOME, b=1, c=2), problem("abb", NUMBERS, b=1)
+TWO_SOURCES = problem("ab cb", SOME, "abc", a=1, c=2)
 SUMS, UNKNOWN = [operation("add", 2, 3)], [operation("add", VARYING, 2)]
 
-LATTICE, STOPS = "A lattice of constants", "Why it stops, and why it is right"
+LATTICE, ONCE = "A lattice of constants", "Why once is not enough"
 FOLDING = "Folding as the machine would"
 in_live = partial(mistake, "live_before", section="Liveness", passes=[USED_AFTER])
 in_solver = partial(mistake, "solve", section="The worklist algorithm", passes=[CHAIN])
@@ -48,9 +45,7 @@ def forwards(failure: Failure) -> object:
     return _as_if(failure, reversed(failure.args[0].instrs))
 
 
-@in_live(
-    "the destination removed after the arguments are added", fails=[block("a: int = add a b;")]
-)
+@in_live("the result removed after the arguments are added", fails=[block("a: int = add a b;")])
 def removed_last(failure: Failure) -> object:
     """An instruction may read the very variable that it assigns. Which happens first?"""
     instrs = failure.args[0].instrs
@@ -80,34 +75,18 @@ def special_case(failure: Failure) -> object:
     return len(code.body) < 100 and not {*code.successors} & {*failure.flaw.marked}
 
 
-@in_solver("each node visited once", section="Why once is not enough", fails=[LOOP])
-def one_sweep(failure: Failure) -> object:
-    """When a node's fact grows, what was worked out from the old fact is out of date."""
-    graph, order, lattice, transfer = failure.args
-    facts: dict[str, Any] = {}
-    for node in order:
-        facts[node] = transfer(node, arriving(predecessors(graph), lattice, facts, node))
-    return failure.output == facts
+def _is_plain(lattice: Lattice) -> bool:
+    return lattice.join in (given.union, given.larger)
 
 
-@in_solver("a worklist that starts with one node", fails=[TWO_SOURCES], passes=[LOOP])
-def first_node_only(failure: Failure) -> object:
-    """A node can have something to add even though nothing new has arrived at it."""
-    graph, order, lattice, _ = failure.args
-    wrong = failure.flaw.marked[0]
-    return wrong != order[0] and failure.output.get(wrong, lattice.bottom) == lattice.bottom
-
-
-@in_solver("larger sets taken for higher facts", fails=[SHRINKING], passes=[DIAMOND])
-def always_union(failure: Failure) -> object:
-    """The solver knows nothing about its facts, so it cannot use `|` to join them or `>` to compare
-    them. In this problem, smaller sets are the higher ones."""
-    graph, order, lattice, transfer = failure.args
-    united = Lattice(lattice.bottom, union)
-    return failure.output in (
-        least_fixpoint(graph, order, united, transfer),
-        least_fixpoint(graph, order, united._replace(bottom=set()), transfer),
-    )
+@in_solver("stopping below the fixpoint", section=ONCE, passes=[CHAIN, DIAMOND])
+def not_settled(failure: Failure) -> object:
+    """Some facts have further to rise. Check that every node is visited at least once, even if
+    nothing arrives there, and again whenever a predecessor's fact changes, even if that is the node
+    itself. No fixed number of visits is enough."""
+    lattice, right = failure.args[2], least_fixpoint(*failure.args)
+    below = all(lattice.join(fact, right[n]) == right[n] for n, fact in failure.output.items())
+    return _is_plain(lattice) and below
 
 
 @in_solver("one predecessor heard at a join point", fails=[DIAMOND])
@@ -122,12 +101,6 @@ def no_join(failure: Failure) -> object:
     )
 
 
-@in_solver("an empty `order` mishandled", fails=[problem("ab", SOME, "?")], passes=[LOOP])
-def nothing_listed(failure: Failure) -> object:
-    """Only the nodes in `order` take part. If it lists none, there is nothing to solve for."""
-    return not failure.args[1]
-
-
 @in_solver("facts taken before the transfer", fails=[CHAIN], passes=[problem("ab", SOME)])
 def incoming_returned(failure: Failure) -> object:
     """The result is what arrives at each node. The contract asks for what leaves it."""
@@ -136,30 +109,18 @@ def incoming_returned(failure: Failure) -> object:
     return all(failure.output[node] == arriving(preds, lattice, right, node) for node in order)
 
 
-@in_join("constants compared by identity", fails=pairs(2**62), passes=pairs(UNSET, VARYING))
-def identity(failure: Failure) -> object:
-    """Two paths make two separate objects, even when they bring the same constant."""
-    a, b = failure.args
-    return a == b and isinstance(a, Constant) and failure.output is VARYING
-
-
 @in_join("`UNSET` taken for `VARYING`", passes=pairs(1, 2))
 def unset_varies(failure: Failure) -> object:
     """`UNSET` says that no value has been seen yet, which is no evidence against a constant."""
     return failure.output is VARYING and any(each is UNSET for each in failure.args)
 
 
-@in_folder("Python's `//` in the folder", fails=[operation("div", -7, 2)])
-def floor_division(failure: Failure) -> object:
-    """Python rounds a quotient down, and `div` rounds it toward zero."""
-    a, b = _operands(failure)
-    return failure.args[0].op == "div" and failure.output == Constant(a // b) and a % b
-
-
-@in_folder("unbounded integers in the folder")
-def unbounded(failure: Failure) -> object:
-    """Python's integers grow without limit, and the program's wrap at 64 bits."""
-    return type(failure.output.value) is int and not INT_MIN <= failure.output.value <= INT_MAX
+@in_folder("arithmetic that is not the machine's", passes=[*SUMS, operation("sub", 5, 2)])
+def other_arithmetic(failure: Failure) -> object:
+    """`div` rounds toward zero, integers wrap at 64 bits, and floats have two zeros, two infinities
+    and NaN. `compute` knows all that. Python's operators, a shortcut or a table of earlier results
+    can each be right for ordinary numbers and wrong for these."""
+    return failure.flaw.rule == "value" and failure.args[0].args and None not in _operands(failure)
 
 
 @in_folder("a trap mishandled", fails=[operation("div", 1, 0)])
@@ -167,14 +128,6 @@ def divides_by_zero(failure: Failure) -> object:
     """The division may never run, so it is for the program to fail, not the compiler. `compute`
     gives `None` for a trap, and `None` is not a value."""
     return failure.args[0].op == "div" and _operands(failure)[1] == 0 and failure.output is None
-
-
-@in_folder("a zero or a false taken for no result", fails=[operation("sub", 2, 2)])
-def zero_is_none(failure: Failure) -> object:
-    """Python's `if` treats `0`, `0.0` and `False` as it does `None`, but they are good
-    constants."""
-    known = failure.flaw.rule == "imprecise" and None not in _operands(failure)
-    return known and not definitions.promised(*failure.args).value
 
 
 @in_folder("`Constant`s passed to `compute`", fails=SUMS, passes=[operation("id", 2)])
@@ -198,14 +151,6 @@ def false_law(failure: Failure) -> object:
     return claimed and None in _operands(failure)
 
 
-@in_folder("float arithmetic that is not the machine's", passes=[operation("fsub", 2.5, 1.0)])
-def other_floats(failure: Failure) -> object:
-    """Floats have two zeros, two infinities and NaN. A shortcut, a rewritten formula or a table of
-    earlier results can each be right for ordinary numbers and wrong for those."""
-    operands = _operands(failure)
-    return failure.flaw.rule == "value" and {*map(type, operands)} == {float}
-
-
 @in_folder("an opcode that escapes rule 2", section=LATTICE)
 def not_opaque(failure: Failure) -> object:
     """Rule 2 covers every opcode that has no `apply`, whatever its arguments are, even if it has
@@ -213,30 +158,25 @@ def not_opaque(failure: Failure) -> object:
     return failure.flaw.rule == "opaque"
 
 
-@in_join("constants compared through something else", passes=pairs(3, 4, 2**62, UNSET))
+@in_join("constants not compared exactly", passes=pairs(UNSET, VARYING))
 def by_proxy(failure: Failure) -> object:
-    """A constant's text, its hash and its bare value can each say that two are the same when they
-    are not, or the other way round: Python calls `0.0` and `-0.0` equal, and `True` and `1`, but
-    not NaN and itself. `==` on the `Constant`s themselves is exact."""
+    """`==` on the `Constant`s themselves is exact. `is` parts two objects that hold one constant.
+    A text, a hash or a bare value can err either way: Python calls `0.0` and `-0.0` equal, and
+    `True` and `1`, but not NaN and itself."""
     return all(isinstance(each, Constant) for each in failure.args)
 
 
-@in_solver("an assumption about what facts are like", passes=[LOOP, COUNT])
+@in_solver("an assumption about what facts are like", passes=[LOOP, COUNT, DIAMOND, TWO_SOURCES])
 def facts_inspected(failure: Failure) -> object:
-    """Your solver is right on sets and numbers. But a fact may be any value: `None`, false, a
-    table, with no hash, size or order. Use only `lattice.bottom`, `lattice.join` and `==`."""
-    return isinstance(failure.args[2].join, Later) or isinstance(failure.args[2].bottom, dict)
+    """Your solver is right on growing sets and on numbers. But a higher set may be a smaller one,
+    and a fact may be any value: `None`, false, a table, with no hash, size or order. Use only
+    `lattice.bottom`, `lattice.join` and `==`."""
+    return not _is_plain(failure.args[2])
 
 
-@in_solver("a limit on the number of visits", section=STOPS, fails=[CLIMB], passes=[LOOP, COUNT])
-def capped(failure: Failure) -> object:
-    """The facts were still rising when your solver stopped. How many visits it takes depends on
-    the height of the lattice, which the solver cannot know."""
-    return isinstance(failure.args[3], CountUp) and failure.flaw.rule == "equation"
-
-
-@in_folder("a known result not folded", passes=[*SUMS, operation("sub", 2, 2)])
+@in_folder("a known result not folded", passes=SUMS)
 def not_folded(failure: Failure) -> object:
     """All the arguments are constants and the interpreter does not trap on them, so the result is a
-    constant, however unusual. `compute` gives `None` only for a trap."""
+    constant, however unusual. `compute` gives `None` only for a trap; beware that Python's `if`
+    treats `0`, `0.0` and `False` as it does `None`."""
     return failure.flaw.rule == "imprecise" and None not in _operands(failure)

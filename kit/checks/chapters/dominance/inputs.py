@@ -23,10 +23,10 @@ TANGLES = [
     "ab af bc cd de ef ec fd",
     *(random_graph(Random(seed), "irreducible", most=16) for seed in range(40)),
 ]
-# Every choice of starting nodes, where frontiers form a chain, a cycle, and loops within loops.
+# Every choice of starting nodes, where frontiers form a chain, cycles, and loops within loops.
 STARTS = [
     (edges, set(nodes))
-    for edges in ("abcde bd ae", "abcdcb ad", "abccdbe ae")
+    for edges in ("abcde bd ae", "abcdcb ad", "abcdb ac ad", "abccdbe ae")
     for size in range(5)
     for nodes in combinations("abcd", size)
 ]

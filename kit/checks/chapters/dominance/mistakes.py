@@ -34,10 +34,11 @@ def single_sweep(failure: Failure) -> object:
     return any(failure.output == closest_dominators(each, entry) for each in forward)
 
 
-@in_sweeps("stopping before the fixpoint", passes=["abcdcb ad", "abcb bd", "abd acd"])
+@in_sweeps("a tree that one more sweep would change", passes=["abcdcb ad", "abcb bd", "abd acd"])
 def too_few_sweeps(failure: Failure) -> object:
-    """The result is on its way to the right tree, but a full sweep would still change it. How does
-    your code decide that it is done, and which nodes does it look at again?"""
+    """Your code is right on simpler loops, but here a node is too low: a path round a loop with
+    several entries avoids its parent. If you sweep, how do you decide that you are done, and which
+    nodes do you look at again? If not, follow that path through your method."""
     (graph, entry), idom = failure.args, failure.output
     right = closest_dominators(graph, entry)
     # Every node is somewhere between where the first sweep puts it and where it belongs.

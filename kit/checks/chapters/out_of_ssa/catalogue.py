@@ -85,40 +85,29 @@ WALK = Answer("interference", backwards)
 GROUPS = Answer("coalesce", with_groups)
 
 _TOP, _ONE_WAY = "code + function.blocks[b].body", "len(function.blocks[a].successors) == 1"
-_SPLIT = 'split_edge(function, a, b, labels.fresh("edge")).body += code'
-_UNDO = f"old = function.blocks[a].terminator.copy(); {_SPLIT}; function.blocks[a].terminator = old"
 _CLASH = "any(conflicts[var].intersection(b) for var in a)"
 ANSWERS = [
     MOVES,
-    MOVES.but(mistakes.cycles_skipped, {"if dest in todo:": "if False:"}),
-    MOVES.but(mistakes.saved_unused, {"temp if source == saved else ": ""}),
-    MOVES.but(mistakes.self_copies, {" if dest != source": ""}),
+    MOVES.but(mistakes.cycle_unopened, {"if dest in todo:": "if False:"}),
+    MOVES.but(mistakes.wasted_move, {" if dest != source": ""}),
     MOVES.but(mistakes.turned_round, {"return moves": "return [(b, a) for a, b in moves]"}),
-    MOVES.but(mistakes.wrong_temporary, {"    todo = {": '    temp = "t"\n    todo = {'}),
     MOVES.but(mistakes.too_soon, {"return moves": "return list(copies.items())"}),
     EDGES,
-    EDGES.but(mistakes.too_late, {_TOP: "function.blocks[b].body + code"}),
-    EDGES.but(mistakes.reordered, {_TOP: "code[::-1] + function.blocks[b].body"}),
+    EDGES.but(mistakes.reordered, {_TOP: "function.blocks[b].body + code"}),
     EDGES.but(mistakes.one_label, {'labels.fresh("edge")': '"new"'}),
     EDGES.but(mistakes.no_split, {_ONE_WAY: "True", "function.blocks[a].terminator = jump(b)": ""}),
-    EDGES.but(mistakes.branch_left, {_SPLIT: _UNDO}),
     EDGES.but(mistakes.needless_split, {_ONE_WAY: "False"}),
     EDGES.but(mistakes.phis_left, {"block.phis.clear()": "copies and block.phis.clear()"}),
     EDGES.but(None, {"labels.fresh(": "label_names(function).fresh("}, slow=True),
     WALK,
     WALK.but(mistakes.one_way, {"conflicts[other].add(dest)": ""}),
     WALK.but(mistakes.starts_skipped, {"record(var, live | first)": "pass"}),
-    WALK.but(mistakes.unread_skipped, {"if instr.dest:": "if instr.dest in live:"}),
-    WALK.but(mistakes.last_reads, {"(instr.dest, live)": "(instr.dest, live | set(instr.args))"}),
-    WALK.but(mistakes.twins_skipped, {"live | first": "live"}),
-    WALK.but(mistakes.terminators_skipped, {"block.instrs": "block.body"}),
-    WALK.but(mistakes.never_removed, {"live.discard(instr.dest)": ""}),
+    WALK.but(mistakes.conflict_missed, {"if instr.dest:": "if instr.dest in live:"}),
+    WALK.but(mistakes.live_too_long, {"live.discard(instr.dest)": ""}),
     WALK.but(None, {"set(instr.args)": "set(instr.args) & set(function.types())"}, slow=True),
     GROUPS,
-    GROUPS.but(mistakes.ids_ignored, {'in ("phi", "id")': '== "phi"'}),
     GROUPS.but(mistakes.merged_regardless, {_CLASH: "False"}),
     GROUPS.but(mistakes.ends_only, {_CLASH: "dest in conflicts[source]"}),
     GROUPS.but(mistakes.types_ignored, {" and types[a[0]] == types[b[0]]": ""}),
-    GROUPS.but(mistakes.versions_dropped, {"group[var][0]": "var.split('.')[0]"}),
     GROUPS.but(mistakes.copy_skipped, {"in s.args]": "in s.args[:2]]"}),
 ]

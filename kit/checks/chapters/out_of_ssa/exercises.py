@@ -19,6 +19,7 @@ from kit.checks.subjects.parallel_copies import PARALLEL_COPIES
 from kit.ir import Function, Var
 
 MODULE = "kit.passes.out_of_ssa"
+on_functions = partial(Implement, module=MODULE, subject=SSA_FUNCTIONS)
 
 
 def _draw_moves(failure: Failure) -> Any:
@@ -49,10 +50,8 @@ SEQUENTIALIZE = Implement(
     picture=_draw_moves,
 )
 
-REPLACE_PHIS = Implement(
+REPLACE_PHIS = on_functions(
     "replace_phis",
-    MODULE,
-    SSA_FUNCTIONS,
     params=("function", "copies"),
     returns=Function,
     extras=inputs.some_sharing,
@@ -78,10 +77,8 @@ def _draw_conflicts(failure: Failure) -> Any:
     )
 
 
-INTERFERENCE = Implement(
+INTERFERENCE = on_functions(
     "interference",
-    MODULE,
-    SSA_FUNCTIONS,
     params=("function", "live_out"),
     returns=Conflicts,
     prepare=inputs.with_liveness,
@@ -97,10 +94,8 @@ INTERFERENCE = Implement(
     picture=_draw_conflicts,
 )
 
-COALESCE = Implement(
+COALESCE = on_functions(
     "coalesce",
-    MODULE,
-    SSA_FUNCTIONS,
     params=("function", "conflicts"),
     returns=dict[Var, Var],
     prepare=inputs.with_conflicts,

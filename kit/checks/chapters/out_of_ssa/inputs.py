@@ -42,13 +42,9 @@ LONE_PREDECESSOR = main(""".top: br p .l .r; .l: x: int = phi a .top; print x; r
   .r: y: int = phi b .top; print y;""")
 SAME_TARGET = main("br p .l .r; .l: br p .j .j; .r: print b; .j: x: int = phi a .l b .r; print x;")
 # Once `r` is called `p`, a copy at the end of `.l` would leave its branch with no condition.
-CONDITION_OVERWRITTEN = (
-    """@main(p: bool, q: bool) {
-  .top: u: bool = undef; br q .l .r; .l: br p .j .j; .r: print p;
-  .j: r: bool = phi u .l q .r; print q; }""",
-    {"r": "p"},
-    False,
-)
+_OVERWRITES = """.top: u: bool = undef; br q .l .r; .l: br p .j .j; .r: print p;
+  .j: {} r: bool = phi u .l q .r; {} print q;"""
+CONDITION_OVERWRITTEN = main(_OVERWRITES.format("", "")), {"r": "p"}, False
 TWO_PHI_TARGETS = LOST_COPY.replace("print x.1;", "z: int = phi x.1 .loop; print z;")
 THREE_WAYS_IN = main(""".top: br p .j .m; .m: br q .j .n; .n: r: bool = lt a b; br r .j .end;
   .j: x: int = phi a .top b .m a .n; print x; .end:""")
@@ -62,12 +58,9 @@ STRAIGHT = [
 ]
 LAST_READS = "@main(a: int) { x: int = add a a; y: int = id x; z: int = add x y; print z; }"
 UNREAD = "@main { x: int = const 1; unread: int = const 2; print x; }"
-UNRELATED = "@main { x: int = const 1; print x; y: int = const 2; print y; }"
 READ_BY_TERMINATOR = "@main: int { x: int = const 1; y: int = const 2; print y; ret x; }"
 UNREAD_TOGETHER = "@main(a: int, b: int) { .top: .j: x: int = phi a .top; y: int = phi a .top; }"
 BOTH_INPUTS_LIVE = diamond("", "", "x: int = phi a .l b .r; print x;")
-EMPTY_JOIN = main(""".top: u: int = const 1; v: int = const 2; w: int = const 3; br p .l .j;
-  .l: .j: x: int = phi u .top v .l; .end: print w x;""")
 COPY_CHAIN = "@main(a: int) { x: int = id a; y: int = id x; z: int = id y; print z; }"
 GROUPS_MEET = """@main(a: int, p: bool, q: bool) {
   .top: b: int = add a a; c: int = id a; br p .l .r;
@@ -112,9 +105,14 @@ _SAME_COPY = """.top: c: bool = lt a b; d: bool = not c; {0} .m: br c .l .r;
 _TWO_PHIS = main(".top: br p .l .r; .l: x: int = phi b .top; y: int = phi a .top; print x y; .r:")
 _ECHOED = main(""".top: u: int = id a; print u; v: int = add a b; print v;
     .j: x: int = phi a .top; print x; w: int = id a; print w a;""")
+_ONE_SOURCE = main(""".top: c: int = const 77; br p .l .r; .l: br q .j .k; .r: br q .j .k;
+    .j: x: int = phi c .l a .r; y: int = phi b .l c .r; print x y; .k:""")
 ODD_EDGES = [
     # Edges whose copies differ in any one place, or are the same and lead to different blocks.
     *_sharing("xk=xj yk=yj zk=zj", _edge_after_edge(_CHOICES), _edge_after_edge(_CHOICES[1:3])),
+    *_sharing("x=a y=b", _ONE_SOURCE),  # or differ only in their destination
+    # The copy that would overwrite a condition is neither the first nor the last.
+    *_sharing("r=p", main(_OVERWRITES.format("x = phi a .l b .r;", "y = phi b .l a .r;"))),
     # Both edges of a branch have the same copy, and it overwrites the condition.
     *_sharing("x=c y=c", main(_SAME_COPY.format("", ""))),
     *_sharing("x=c y=c", main(_SAME_COPY.format("br p .m .n; .n: br q .l .r;", "q .n"))),

@@ -4,14 +4,16 @@ from collections.abc import Iterable
 from functools import partial
 
 from kit.checks.chapters.out_of_ssa import definitions, inputs
-from kit.checks.chapters.out_of_ssa.definitions import Pair, births, conflicts_of, lifetimes
-from kit.checks.chapters.out_of_ssa.inputs import DIAMOND, LOST_COPY, STRAIGHT, UNREAD, unshared
+from kit.checks.chapters.out_of_ssa.definitions import Pair
+from kit.checks.chapters.out_of_ssa.inputs import DIAMOND, STRAIGHT, unshared
 from kit.checks.exercise import Failure, mistake
 from kit.checks.subjects.parallel_copies import cycles
-from kit.ir import Var, predecessors
+from kit.ir import predecessors
 
 EDGE, SHARING = "Where an edge keeps its code", "Who may share a name"
 NUMBERS = "Why not drop the numbers?"
+_NO_STARTS = """@main: int { x: int = const 1; y: int = const 2; z: int = const 3; u: int = undef;
+  v: int = id x; t: bool = const true; w: int = const 4; print w w y; br t .e .e; .e: ret z; }"""
 
 in_moves = partial(mistake, "sequentialize", section="Putting copies in order")
 in_edges = partial(mistake, "replace_phis", section=EDGE, passes=unshared(DIAMOND))
@@ -29,7 +31,7 @@ def too_soon(failure: Failure) -> object:
     may have many readers."""
     copies = failure.specimen.copies
     same = sorted(_real(failure.output)) == sorted(_real(copies.items()))
-    return failure.flaw.rule == "value" and same and len(copies) < 10  # else size is the cause
+    return same and not cycles(copies) and len(copies) < 10  # else size is the cause
 
 
 @in_moves("moves written source first", fails=["ab"])
@@ -39,34 +41,21 @@ def turned_round(failure: Failure) -> object:
     return failure.flaw.rule == "writes" and turned == set(_real(failure.specimen.copies.items()))
 
 
-@in_moves("a cycle left undone", passes=["ba cb", "cb ba"])
-def cycles_skipped(failure: Failure) -> object:
-    """When every copy that remains is waiting for another, the work is not over."""
-    written = {dest for dest, _ in failure.output}
-    return any(written.isdisjoint(cycle) for cycle in cycles(failure.specimen.copies))
-
-
-@in_moves("a value saved but never read back", fails=["ab ba"], passes=["ba cb"])
-def saved_unused(failure: Failure) -> object:
-    """The copy that wanted the saved variable must now get that value from where it was put."""
-    dests, sources = zip(*failure.output, strict=True)
-    return failure.flaw.rule == "value" and failure.specimen.temp in set(dests) - set(sources)
-
-
-@in_moves("a temporary other than the one given", passes=["ba cb", "ab cd"])
-def wrong_temporary(failure: Failure) -> object:
-    """The temporary is the variable whose name is in `temp`. Any other may be in use."""
+@in_moves("a cycle that does not go through the temporary", passes=["ba cb", "cb ba"])
+def cycle_unopened(failure: Failure) -> object:
+    """Your code is right on chains. Whenever all the copies that remain wait for one another, one
+    value has to be saved in `temp`, and the copy that wanted it must then read it from there. No
+    other variable is free for that."""
     copies, temp = failure.specimen
-    written = [dest for dest, _ in failure.output]
-    borrowed = len(set(written)) < len(written) or set(written) - {*copies, *copies.values()}
-    return temp not in written and borrowed and cycles(copies)
+    read_back = [source for _, source in failure.output].count(temp)
+    return failure.flaw.rule != "too many" and read_back < len(cycles(copies))
 
 
-@in_moves("moves spent on a variable copied to itself", passes=["ab ba", "ba cb"])
-def self_copies(failure: Failure) -> object:
-    """Such a copy changes nothing, and is common after coalescing. Find it with `==`."""
-    idle = {dest for dest, source in failure.specimen.copies.items() if dest == source}
-    return failure.flaw.rule == "too many" and idle & {dest for dest, _ in failure.output}
+@in_moves("a wasted move", passes=["ab cd"])
+def wasted_move(failure: Failure) -> object:
+    """A variable that is copied to itself needs no move, and is not a cycle. The temporary is
+    needed only when no copy at all can be made without it."""
+    return failure.flaw.rule == "too many"
 
 
 @in_edges("phis left in")
@@ -85,31 +74,17 @@ def no_split(failure: Failure) -> object:
     return failure.flaw.rule != "phi" and early
 
 
-@in_edges("a new block that nothing leads to")
-def branch_left(failure: Failure) -> object:
-    """Making the block is half of splitting an edge. The branch has to go through it."""
-    preds = predecessors(failure.output.graph())
-    return any(not preds[label] for label in preds if label not in failure.specimen.blocks)
-
-
-@in_edges("copies put after the code that reads them")
-def too_late(failure: Failure) -> object:
-    """The copies stand in for the phis, which ran before anything else in their block."""
-    (before, copies), after = failure.args, failure.output
-    return failure.flaw.rule != "phi" and any(
-        code and old and after.blocks[label].body[: len(old) + len(code)] == old + code
-        for (_, label), code in copies.items()
-        for old in [before.blocks[label].body]
-        if label not in before.blocks[label].successors
-    )
-
-
-@in_edges("an edge's copies put in backwards")
+@in_edges("copies out of order in their block")
 def reordered(failure: Failure) -> object:
-    """They come in a safe order. Inserting them one by one at the same place reverses it."""
-    bodies = [block.body for block in failure.output.blocks.values()]
-    lists = [code[::-1] for code in failure.args[1].values() if len(code) > 1]
-    return any(code in (body[: len(code)], body[-len(code) :]) for code in lists for body in bodies)
+    """The copies stand in for the phis, so they run before anything else in the block. They come in
+    a safe order, and inserting them one by one at the same place reverses it."""
+    (before, copies), after = failure.args, failure.output
+    return any(
+        got != right and sorted(map(str, got)) == sorted(map(str, right))
+        for (a, b), code in copies.items()
+        for got, right in [(after.blocks[b].body, code + before.blocks[b].body)]
+        if a != b
+    )
 
 
 @in_edges("one new block for edges with different work", passes=unshared(inputs.ONE_ARM))
@@ -131,92 +106,51 @@ def needless_split(failure: Failure) -> object:
     return failure.flaw.rule == "too many"
 
 
-def _pairs(conflicts: dict[Var, set[Var]]) -> set[frozenset[Var]]:
-    return {frozenset((a, b)) for a in conflicts for b in conflicts[a]}
-
-
-def _missing(failure: Failure) -> set[frozenset[Var]]:
-    """The pairs that were left out. A sign that asks is there only if nothing else is wrong."""
-    right, found = _pairs(conflicts_of(failure.specimen)), _pairs(failure.output)
-    assert found < right
-    return right - found
-
-
-def _extra(failure: Failure) -> set[frozenset[Var]]:
-    right, found = _pairs(conflicts_of(failure.specimen)), _pairs(failure.output)
-    assert found > right
-    return found - right
-
-
 @in_walk("interference recorded in one direction", fails=STRAIGHT[1:])
 def one_way(failure: Failure) -> object:
     """Two variables that cannot share a name each belong in the other's set."""
-    right = _pairs(conflicts_of(failure.specimen))
-    return failure.flaw.rule == "one way" and _pairs(failure.output) == right
+    return failure.flaw.rule == "one way"
 
 
-@in_walk("phis not counted as assignments", fails=[inputs.EMPTY_JOIN], passes=STRAIGHT)
+def _missed_at_top(failure: Failure) -> bool:
+    """Whether the conflict that was left out arises before a block's first instruction."""
+    assert failure.flaw.rule.startswith("missing")
+    born, live = definitions.births(failure.specimen), definitions.lifetimes(failure.specimen)
+    a, b = map(str, failure.flaw.marked)
+    return born[b if born[b] in live[a] else a][1] == 0
+
+
+@in_walk("a conflict of a phi or a parameter missed", passes=[_NO_STARTS])
 def starts_skipped(failure: Failure) -> object:
-    """They are assigned too, all at once, just before the first instruction of their block, even
-    if its body is empty."""
-    born, live = births(failure.specimen), lifetimes(failure.specimen)
-    missing = _missing(failure)
-    return not any(born[a][1] and born[a] in live[b] for p in missing for a in p for b in p - {a})
+    """The phis of a block are assigned all at once at its top, and so are the parameters. They
+    interfere with what is live there and with one another, even if nobody reads them."""
+    return _missed_at_top(failure)
 
 
-@in_walk("variables that nobody reads left out", fails=[UNREAD], passes=STRAIGHT)
-def unread_skipped(failure: Failure) -> object:
-    """Such a variable is never live, but assigning it still overwrites whatever shares its name."""
-    live = lifetimes(failure.specimen)
-    return not any(live[a] and live[b] for a, b in _missing(failure))
+@in_walk("a conflict missed at an instruction", passes=["@main(a: int) { print a; }"])
+def conflict_missed(failure: Failure) -> object:
+    """A result interferes with all that is live after it, whatever the opcode and even if nobody
+    reads it. Check too that your live set starts as all of `live_out`, and gains every operand,
+    those of the terminator included."""
+    return not _missed_at_top(failure)
 
 
-@in_walk("two variables assigned together left apart", passes=[UNREAD, inputs.EMPTY_JOIN])
-def twins_skipped(failure: Failure) -> object:
-    """Two phis of a block, or two parameters, always interfere: whatever they hold, and even if
-    nobody reads them."""
-    born = births(failure.specimen)
-    return all(born[a] == born[b] for a, b in _missing(failure))
+@in_walk("a variable counted as live where it is not", passes=["@main(a: int) { print a; }"])
+def live_too_long(failure: Failure) -> object:
+    """What counts is what is live just after an assignment, so no operand's last read is a
+    conflict. Going backwards, a variable's life ends where it is assigned; and a phi's inputs are
+    read on the edges, not in its block."""
+    return failure.flaw.rule == "extra"
 
 
-@in_walk("a terminator left out of the walk", fails=[inputs.READ_BY_TERMINATOR], passes=STRAIGHT)
-def terminators_skipped(failure: Failure) -> object:
-    """A branch and a return read variables too, and they are not in a block's body."""
-    read = {var for block in failure.specimen.blocks.values() for var in block.terminator.args}
-    return all(pair & read for pair in _missing(failure))
-
-
-@in_walk("a variable still counted as live above its assignment", fails=[inputs.UNRELATED])
-def never_removed(failure: Failure) -> object:
-    """Going backwards, a variable's life ends at the instruction that assigns it."""
-    born, live = births(failure.specimen), lifetimes(failure.specimen)
-    ordered = [sorted(pair, key=born.__getitem__) for pair in _extra(failure)]
-    return all(born[a][0] == born[b][0] and live[b] for a, b in ordered)
-
-
-@in_walk("liveness taken before the instruction", fails=STRAIGHT[:1], passes=[inputs.UNRELATED])
-def last_reads(failure: Failure) -> object:
-    """An instruction reads first and writes afterwards. What counts is what is live afterwards."""
-    code = failure.specimen.statements()
-    return _extra(failure) <= {frozenset((each.dest, var)) for each in code for var in each.args}
-
-
-@in_names("version numbers dropped", section=NUMBERS, fails=[LOST_COPY])
-def versions_dropped(failure: Failure) -> object:
-    """After optimisation, two versions of one variable can be needed at the same time."""
-    name = failure.output
-    stems = all(name[var] in (var.split(".")[0], var.rsplit(".", 1)[0]) for var in name)
-    return "conflict" in failure.flaw.rule and stems
-
-
-@in_names("a copy's ends merged without asking", section=NUMBERS, fails=[LOST_COPY])
+@in_names("one name for variables that interfere", section=NUMBERS, fails=[inputs.LOST_COPY])
 def merged_regardless(failure: Failure) -> object:
-    """A phi's result and its input can interfere. Then the copy between them has to stay."""
-    name, copies = failure.output, definitions.copies_of(failure.specimen, ("phi",))
-    return failure.flaw.rule == "conflict" and all(name[a] == name[b] for a, b in copies)
+    """After optimisation, two versions of a variable can be needed at the same time, even a phi's
+    result and its input. Only `conflicts` can say whether they may share a name."""
+    return "conflict" in failure.flaw.rule
 
 
-@in_names("a group's conflicts not all compared", passes=[LOST_COPY])
+@in_names("one name for two groups that conflict", passes=[inputs.LOST_COPY])
 def ends_only(failure: Failure) -> object:
     """Each end of a copy may already share its name with others. It brings along the conflicts of
     all of them, however long ago they joined."""
@@ -229,15 +163,9 @@ def types_ignored(failure: Failure) -> object:
     return failure.flaw.rule == "type"
 
 
-@in_names("only phis coalesced", fails=[inputs.COPY_CHAIN])
-def ids_ignored(failure: Failure) -> object:
-    """An `id` instruction is a copy too, and vanishes in the same way."""
-    ids = definitions.copies_of(failure.specimen, ("id",))
-    return failure.flaw.rule == "more copies" and failure.flaw.marked in ids
-
-
-@in_names("a copy passed over, or refused without cause", passes=[DIAMOND, inputs.COPY_CHAIN])
+@in_names("a copy left that could go")
 def copy_skipped(failure: Failure) -> object:
     """Try every `id` and every input of every phi, whatever became of the others. A copy stays
-    only if its two groups conflict or their types differ, by `!=`."""
+    only if its two groups conflict or their types differ, by `!=`. When groups merge, all their
+    members must end with the one name."""
     return failure.flaw.rule == "more copies"

@@ -3,7 +3,7 @@
 from functools import reduce
 from typing import Any
 
-from kit.checks.chapters.sccp.given import CONSTANTS, Problem, constant_successors
+from kit.checks.chapters.sccp.given import CONSTANTS, Linked, Problem, constant_successors
 from kit.ir import Function, Instr, Label, Phi, Statement, Var, reverse_postorder
 from kit.passes.dataflow import evaluate
 from kit.support.lattice import VARYING, Facts, Use
@@ -21,7 +21,7 @@ def uses_of(function: Function) -> dict[Var, list[Use]]:
 
 def constants_problem(function: Function) -> Problem:
     start = dict.fromkeys(function.params, VARYING)
-    return Problem(function, uses_of(function), start, CONSTANTS, evaluate, constant_successors)
+    return Linked(function, uses_of(function), start, CONSTANTS, evaluate, constant_successors)
 
 
 def reached(function: Function, facts: Facts) -> list[Label]:

@@ -1,32 +1,32 @@
 """Chapter 5's exercises."""
 
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from kit import draw
 from kit.checks.behaviour import BUDGET, argument_lists, function, with_library
 from kit.checks.breaking import Breaker
 from kit.checks.chapters.sccp import given, inputs, judges, mistakes
-from kit.checks.chapters.sccp.definitions import least_solution
+from kit.checks.chapters.sccp.definitions import constants_problem, least_solution
 from kit.checks.chapters.sccp.faulty import constants_in_three_rounds
 from kit.checks.chapters.sccp.given import Problem
 from kit.checks.chapters.sccp.inputs import DEAD_EDGES, partly_known, under, with_facts
 from kit.checks.exercise import Criterion, Failure, Flaw, Growth, Implement, Question, with_mistakes
 from kit.checks.pictures import beside, picture_of
 from kit.checks.subjects.functions import FUNCTIONS, SSA_FUNCTIONS
-from kit.checks.subjects.large_functions import relay, straight
+from kit.checks.subjects.large_functions import conveyor, relay, straight
 from kit.checks.subjects.subject import Family, Values
 from kit.ir import Block, Function, Label, Statement, Trap, Var, run
 from kit.passes.ssa import to_ssa
 from kit.support.lattice import Constant, Facts, Use, brief
 
 MODULE = "kit.passes.sccp"
+on_functions = partial(Implement, module=MODULE, subject=SSA_FUNCTIONS)
 PUZZLE = function(inputs.PUZZLE)
 
-USE_LISTS = Implement(
+USE_LISTS = on_functions(
     "use_lists",
-    MODULE,
-    SSA_FUNCTIONS,
     params=("function",),
     returns=dict[Var, list[Use]],
     judge=judges.judge_uses,
@@ -69,10 +69,9 @@ def _solving(
     return Criterion(name, points, cases, partly_known(words, analysis), name.startswith("least"))
 
 
-PROPAGATE = Implement(
+_growth = partial(Growth, section=mistakes.WORKLISTS, largest=1_024)
+PROPAGATE = on_functions(
     "propagate",
-    MODULE,
-    SSA_FUNCTIONS,
     params=Problem._fields,
     returns=Facts,
     extras=inputs.some_problem,
@@ -89,14 +88,15 @@ PROPAGATE = Implement(
     traps=inputs.OTHER_PROBLEMS,
     families=[Family(inputs.climbing, given.LARGE)],
     quality=judges.LEAST,
-    growth=(Growth("a loop of many phis", mistakes.WORKLISTS, inputs.large_problem, 1_024),),
+    growth=(
+        _growth("a loop of many phis", make=lambda n: constants_problem(conveyor(n, ssa=True))),
+        _growth("one long block", make=lambda n: constants_problem(straight(n))),
+    ),
     picture=_draw_facts,
 )
 
-APPLY_FACTS = Implement(
+APPLY_FACTS = on_functions(
     "apply_facts",
-    MODULE,
-    SSA_FUNCTIONS,
     params=("function", "facts"),
     returns=Function,
     prepare=with_facts,

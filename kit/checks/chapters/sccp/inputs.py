@@ -8,7 +8,6 @@ from kit.checks.chapters.sccp.definitions import least_constants, uses_of
 from kit.checks.exercise import Args, Source
 from kit.checks.subjects.function_traps import diamond, main
 from kit.checks.subjects.functions import SSA_FUNCTIONS
-from kit.checks.subjects.large_functions import conveyor
 from kit.checks.subjects.random_functions import random_function
 from kit.ir import OPS, Function, Instr, Var
 from kit.passes.dataflow import evaluate
@@ -96,6 +95,7 @@ PARITY = [
 ODD_USES = [
     *(main(f".top: x{t} = id a; .j: y{t} = phi a .top;") for t in ("", ": any", ": int")),
     main("m: ptr<int> = alloc a; store m a; store m a; call @bump m; free m;"),
+    main(".top: note: int = id a; j: bool = id p; call @note note; br j .j .j; .j:"),
 ]
 UNWRITABLE = [
     "@main { z: float = const 0; o: float = const 1; f: float = fdiv o z; print f; }",
@@ -111,13 +111,9 @@ ODD_CONSTANTS = [
     diamond("", "", "x: float = phi w .l w .r; print x;", top=_FLOATS),
     main(f".top: {_FLOATS} {_TRUE} br t .l .j; .l: .j: x: float = phi z .top w .l; print x;"),
     # Constants among phis that vary, first, last and twice in a row.
-    diamond(
-        "",
-        "",
-        "x: int = phi k .l k .r; y: int = phi k .l k .r; v: int = phi a .l k .r;"
-        "w: any = phi k .l k .r; z: int = add x y; print x y v w z;",
-        top="k: int = const 7;",
-    ),
+    main(""".top: k: int = const 7; br p .l .r; .l: jmp .j; .r:
+        .j: x: int = phi k .l k .r; y: int = phi k .l k .r; v: int = phi a .l k .r;
+        w: any = phi k .l k .r; z: int = add x y; print x y v w z;"""),
     # The only executable edge closes a loop; and the extreme ints.
     main(f"""{_TRUE} {_ONE} k: int = const 9223372036854775807; y: int = add k x; z: int = id k;
         o: bool = lt a a; br o .spin .e; .spin: br t .spin .e; .e: print y z;"""),
@@ -210,8 +206,17 @@ def _late_operands() -> str:
     return main(f".top: {top} store early4 early0; .h: {body} br early1 .h .e; .e:")
 
 
+# The back edge brings news to one phi in the middle, from which it may go up the list or down.
+_ONE_PHI_RISES = [
+    main(f""".top: {_ONE_TWO} no: bool = lt a a;
+        .h: s: int = phi x .top {above} .h; t: int = phi x .top {middle} .h;
+        u: int = phi x .top y .h; v: int = phi x .top {middle} .h; br no .h .e; .e:""")
+    for above, middle in ("xx", "tu")
+]
+ODD_ORDERS = under(CONSTANTS, [*_QUIET_ROUNDS, *_DEAD_AND_LIVE, *_ONE_PHI_RISES])
 OTHER_PROBLEMS = [
-    *under(CONSTANTS, [*_QUIET_ROUNDS, *_DEAD_AND_LIVE, *ODD_CONSTANTS]),
+    *ODD_ORDERS,
+    *under(CONSTANTS, ODD_CONSTANTS),
     *under(CONSTANTS, BRANCHES[:2] + LOOPS, low="a n"),
     *under(SPARE_BITS, [*LOOPS, *OPTIMISM], low="n"),
     *under(RULED_OUT, [*BRANCHES[:2], *LOOPS[:2]], low="a n"),
@@ -225,10 +230,6 @@ def climbing(size: int) -> Args:
     code = main(f"""one: int = const 1; i: int = const {given.LARGE - size};
         .h: i: int = add i one; more: bool = lt i one; br more .h .e; .e: print i;""")
     return code, BOUNDS, set(), set()
-
-
-def large_problem(size: int) -> Args:
-    return problem(conveyor(size, ssa=True), CONSTANTS, set(), set())
 
 
 def partly_known(words: str, analysis: int | None = None) -> Source:

@@ -7,15 +7,15 @@ from kit.checks.chapters.sccp.definitions import consequences, reached, uses_of
 from kit.checks.chapters.sccp.given import Problem
 from kit.checks.chapters.sccp.inputs import CONSTANTS, ONE_BLOCK, branches, under
 from kit.checks.exercise import Args, Failure, mistake
-from kit.checks.subjects.function_traps import main
 from kit.ir import Function, definitions
-from kit.support.lattice import UNSET, VARYING, Constant, Use
+from kit.support.lattice import UNSET, VARYING, Constant
 
 EDGES, WORKLISTS, REWRITING = "Edges that can be taken", "Two worklists", "Rewriting the function"
 SIMPLE = under(CONSTANTS, ONE_BLOCK)
-_PLAIN, _SQUARING = branches("yes no"), under(CONSTANTS, inputs.OPTIMISM[:1])
-_ONE_CONSTANT = under(CONSTANTS, [main("x: int = const 1;")])
+_SQUARING = under(CONSTANTS, inputs.OPTIMISM[:1])
+_EMPTY = under(CONSTANTS, ["@main { }"])
 _ALL_CHOSEN = under(CONSTANTS, inputs.BRANCHES + inputs.LOOPS + inputs.OPTIMISM + inputs.DEAD_EDGES)
+_ALL_CHOSEN += inputs.ODD_ORDERS
 
 in_uses = partial(mistake, "use_lists", section="Use lists", passes=ONE_BLOCK)
 in_successors = partial(mistake, "live_successors", section=EDGES)
@@ -29,37 +29,19 @@ def first_trip_only(failure: Failure) -> object:
     return failure.flaw.marked == ("i",) and failure.output["i"] in (0, Constant(0))
 
 
-def _missing_uses(failure: Failure) -> list[Use]:
-    right = uses_of(failure.specimen)
-    return [use for var in right for use in right[var] if use not in failure.output.get(var, [])]
-
-
-@in_uses("a terminator not counted as a use", fails=["@main(a: int): int { ret a; }"])
-def terminators_skipped(failure: Failure) -> object:
-    """A `br` and a `ret` read variables too, and they are not in a block's body."""
-    ops = {use.statement.op for use in _missing_uses(failure)}
-    return ops and ops <= {"br", "ret"}
-
-
-@in_uses("a phi's input without a use of its own")
-def phi_use_lost(failure: Failure) -> object:
-    """Every input of a phi is a use, whichever variable it reads. It matters only on one edge, so
-    the use names both ends: the phi's own block, and the predecessor."""
-    return {use.statement.op for use in _missing_uses(failure)} == {"phi"}
+@in_uses("a use missing from its list")
+def use_lost(failure: Failure) -> object:
+    """A terminator is a use, and so is each of two equal instructions. So is every input of a phi,
+    under the phi's own block and that input's predecessor. A use may be laid out before its
+    definition, so a list must never be started again."""
+    return failure.flaw.rule in ("missing", "twins")
 
 
 @in_uses("unread variables left out")
 def unread_omitted(failure: Failure) -> object:
     """The solver asks for the uses of every variable that changes, even if it has none."""
-    return failure.flaw.rule == "no key" and not _missing_uses(failure)
-
-
-@in_uses("equal instructions taken for one", fails=[main("print a; print a;")])
-def twins_merged(failure: Failure) -> object:
-    """Two instructions that look alike are equal to `==` and to `in`, but they are two uses."""
-    code, missing = list(failure.specimen.statements()), _missing_uses(failure)
-    alike = missing and all(code.count(use.statement) > 1 for use in missing)
-    return failure.flaw.rule == "twins" or alike
+    lost = [uses for var, uses in uses_of(failure.specimen).items() if var not in failure.output]
+    return failure.flaw.rule == "no key" and not any(lost)
 
 
 @in_successors("UNSET taken for VARYING", fails=branches("yes no", UNSET))
@@ -77,25 +59,13 @@ def always_true(failure: Failure) -> object:
     return known == Constant(False) and failure.output == {terminator.labels[0]}
 
 
-@in_successors("a branch with two equal labels", passes=_PLAIN)
-def equal_labels(failure: Failure) -> object:
-    """The same table holds for it: its condition says whether it goes anywhere at all."""
-    yes, no = failure.args[0].labels
-    return yes == no
-
-
-@in_successors("other variables given a say", passes=_PLAIN + inputs.JUMPS)
-def other_variables(failure: Failure) -> object:
-    """`values` may hold any number of variables. Only the branch's own condition matters."""
+@in_successors("right only on an ordinary branch", passes=branches("yes no"))
+def only_ordinary(failure: Failure) -> object:
+    """A `br` may name one label twice, and its condition still says whether it goes there at all.
+    A `jmp` has no condition. A `ret` may have an argument, but goes to no label. And the other
+    variables in `values` have no say."""
     terminator, values = failure.args
-    return values.keys() - set(terminator.args)
-
-
-@in_successors("a return taken for a branch", passes=_PLAIN)
-def return_as_branch(failure: Failure) -> object:
-    """A `ret` may have an argument too, but it goes to no label, whatever the value."""
-    terminator, _ = failure.args
-    return terminator.op == "ret" and terminator.args and failure.output is None
+    return len(set(terminator.labels)) < 2 or values.keys() - set(terminator.args)
 
 
 def _unfounded(failure: Failure) -> tuple[bool, bool]:
@@ -140,17 +110,18 @@ def _on_plain_constants(failure: Failure) -> bool:
     return problem.lattice.bottom is UNSET and UNSET not in problem.start.values()
 
 
-@in_solver("a phi that lacks one of its inputs")
+@in_solver("a phi's value not kept up to date")
 def phi_not_revisited(failure: Failure) -> object:
-    """A phi must be visited for each new edge into its block, and for each input that rises. What
-    it gets is joined with what it has already."""
+    """Every phi of a block must be visited for each new edge into it, and for each input that
+    rises. What it gets is joined with what it has already, and `!=` says whether that is a rise."""
     return failure.flaw.rule == "stale phi" and _on_plain_constants(failure)
 
 
-@in_solver("an instruction that misses a call of `transfer`", passes=_ONE_CONSTANT)
+@in_solver("an instruction's result not kept up to date", passes=_EMPTY)
 def uses_not_revisited(failure: Failure) -> object:
-    """Each instruction with a result gets it from `transfer`, whatever its opcode: once when its
-    block is reached, and again whenever an argument rises."""
+    """Each instruction with a `dest` gets its value from `transfer`, whatever its opcode: once when
+    its block is reached, and again whenever an argument rises. The entry is reached from the start,
+    though no edge leads to it."""
     return failure.flaw.rule == "stale" and _on_plain_constants(failure)
 
 
@@ -159,14 +130,6 @@ def branch_not_revisited(failure: Failure) -> object:
     """Each label that a terminator can go to makes an edge, even to a block that is reached
     already. Ask when the terminator's block is reached, and again whenever its condition rises."""
     return failure.flaw.rule == "edge" and _on_plain_constants(failure)
-
-
-@in_solver("the entry never visited", fails=SIMPLE, passes=())
-def entry_not_visited(failure: Failure) -> object:
-    """Nothing at all has been learnt. No edge leads to the entry, so none will take you there."""
-    problem = Problem(*failure.args)
-    nothing = dict.fromkeys(problem.uses, problem.lattice.bottom) | problem.start
-    return failure.output == (nothing, set())
 
 
 def _with_constants(function: Function) -> Args:
@@ -202,23 +165,13 @@ def not_folded(failure: Failure) -> object:
     return failure.flaw.rule == "not folded"
 
 
-def _constants(failure: Failure) -> list[tuple[object, object, bool]]:
-    """For each `const` of the result: its value, the right one, and whether it kept its type."""
+@in_folder("a `const` with another type or value")
+def wrong_constant(failure: Failure) -> object:
+    """It keeps the type of the statement that it replaces, whatever Python calls it, and holds the
+    very value that is known. To Python, `0.0` equals `-0.0` and `1` equals `True`."""
     before, values = definitions(failure.specimen), failure.args[1].values
-    return [
-        (each.value, values[each.dest].value, each.type == before[each.dest].type)
+    return any(
+        (each.type, Constant(each.value)) != (before[each.dest].type, values[each.dest])
         for each in failure.output.statements()
-        if each.op == "const"
-    ]
-
-
-@in_folder("a constant given another type")
-def retyped(failure: Failure) -> object:
-    """The `const` keeps the type of the statement that it replaces, whatever Python calls it."""
-    return not all(same for _, _, same in _constants(failure))
-
-
-@in_folder("constants that Python takes for one another")
-def confused(failure: Failure) -> object:
-    """To Python, `0.0` equals `-0.0` and `1` equals `True`. Write the very value that is known."""
-    return any(got == right and repr(got) != repr(right) for got, right, _ in _constants(failure))
+        if each.op == "const" and isinstance(values[each.dest], Constant)
+    )

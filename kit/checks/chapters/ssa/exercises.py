@@ -1,5 +1,6 @@
 """Chapter 4's exercises."""
 
+from functools import partial
 from typing import Any
 
 from kit import draw
@@ -19,19 +20,18 @@ from kit.checks.subjects.subject import Family
 from kit.ir import Function, KitError, remove_unreachable
 
 MODULE = "kit.passes.ssa"
+on_functions = partial(Implement, module=MODULE, subject=REACHABLE_FUNCTIONS)
 DIAMONDS, WHERE = "a chain of diamonds", mistakes.WHERE
 
-DEFINITION_SITES = Implement(
+DEFINITION_SITES = on_functions(
     "definition_sites",
-    MODULE,
-    REACHABLE_FUNCTIONS,
     params=("function",),
     returns=Sites,
     judge=judges.judge_sites,
     expected=definitions.assigned_in,
     gate=Criterion("one block", 0, inputs.ONE_BLOCK),
     criteria=(Criterion("any function", 2, [*BRANCHES, inputs.ROTATION], "loops calls"),),
-    traps=[*WITH_PHIS, "@main(a: int, b: int) { }"],
+    traps=WITH_PHIS,
     growth=(Growth("a chain of blocks", WHERE, lambda n: (relay(n),), 1_024),),
 )
 
@@ -75,10 +75,8 @@ PLACE_PHIS = Implement(
     picture=_draw_placing,
 )
 
-INSERT_PHIS = Implement(
+INSERT_PHIS = on_functions(
     "insert_phis",
-    MODULE,
-    REACHABLE_FUNCTIONS,
     params=("function", "placement"),
     returns=Function,
     extras=inputs.some_placement,
@@ -91,10 +89,8 @@ INSERT_PHIS = Implement(
 )
 
 
-RENAME_VARIABLES = Implement(
+RENAME_VARIABLES = on_functions(
     "rename_variables",
-    MODULE,
-    REACHABLE_FUNCTIONS,
     params=("function", "tree"),
     returns=Function,
     extras=inputs.some_orders,

@@ -13,7 +13,6 @@ from kit.ir import Var, find_path, predecessors
 WHERE, MEANING, NO_DEFINITION = "Where phis go", "What a phi means", "When there is no definition"
 HOW_MANY = "How many phis?"
 _BOTH_ARMS = main("br p .l .r; .r: br p .j .j; .l: x: int = id a; .j: br p .s .e; .s: print x; .e:")
-_RETURN = "@main(a: int): int { a: int = add a a; ret a; }"
 
 in_sites = partial(mistake, "definition_sites", section=WHERE, passes=ONE_BLOCK)
 in_placing = partial(mistake, "place_phis")
@@ -34,26 +33,11 @@ def dead_phi(failure: Failure) -> object:
     return failure.flaw.rule == "unwanted"
 
 
-@in_sites("a parameter not counted as a definition", fails=[main("print a;")])
-def parameters_omitted(failure: Failure) -> object:
-    """No instruction assigns a parameter, but each one gets a value all the same. Where?"""
-    function, sites = failure.specimen, failure.output
-    alone = [var for var in function.params if len(assigned_in(function)[var]) == 1]
-    return any(not sites.get(var) for var in alone)
-
-
-@in_sites("some statements not counted as definitions", passes=[JOIN])
-def statement_omitted(failure: Failure) -> object:
-    """Whatever has a `dest` defines it, whatever its opcode, its type and its arguments. So does a
-    phi, which is not in the block's body."""
-    label, var = failure.flaw.marked
-    return any(each.dest == var for each in failure.specimen.blocks[label].statements)
-
-
-@in_sites("one site kept for each variable", fails=[JOIN])
-def one_site(failure: Failure) -> object:
-    """A variable can be assigned in many blocks, and each of them matters."""
-    return all(len(sites) == 1 for sites in failure.output.values())
+@in_sites("a definition left out", passes=["@main { }"])
+def site_omitted(failure: Failure) -> object:
+    """The entry defines each parameter. Whatever has a `dest` defines it, whatever its opcode, type
+    and arguments; so does a phi, which is not in the body. A variable may have many sites."""
+    return failure.flaw.rule == "missing"
 
 
 @in_sites("one set shared by several variables", fails=[main("print a b; .on: a = id b;")])
@@ -96,20 +80,11 @@ def single_site_skipped(failure: Failure) -> object:
     return failure.output == needed_phis(graph, several, wanted)
 
 
-@in_placing("every wanted variable expected to have sites", WHERE, passes=NESTED + PRUNED)
-def sites_expected(failure: Failure) -> object:
-    """The `wanted` sets can be any at all. A variable that nothing assigns gets no phi."""
-    _, _, sites, wanted = failure.args
-    return failure.flaw.rule == "raised KeyError" and set().union(*wanted.values()) - set(sites)
-
-
-@in_inserting("a predecessor without an input", section=MEANING, passes=[(ONE_BLOCK[0], {})])
+@in_inserting("a phi without the right inputs", section=MEANING, passes=[(ONE_BLOCK[0], {})])
 def input_missing(failure: Failure) -> object:
-    """Every predecessor passes on a value: one that does not assign the variable, and the block
-    itself if it is a loop."""
-    label, var = failure.flaw.marked
-    phi = next(phi for phi in failure.output.blocks[label].phis if phi.dest == var)
-    return set(phi.inputs) < set(predecessors(failure.specimen.graph())[str(label)])
+    """Each phi has a dict of its own, which reads its variable from every predecessor: even one
+    that does not assign it, one that names the block twice, and the block itself in a loop."""
+    return failure.flaw.rule == "inputs"
 
 
 @in_inserting("a phi without its variable's type")
@@ -180,21 +155,15 @@ def dest_first(failure: Failure) -> object:
     )
 
 
-@in_renaming("terminators not renamed", fails=[_RETURN], passes=[INCREMENT])
-def terminators_skipped(failure: Failure) -> object:
-    """A `br` or a `ret` reads a variable too, and it is not in the block's body."""
-    blocks = without_undefs(failure.args[0]).blocks
+@in_renaming("an operand left with its old name", passes=[INCREMENT])
+def not_renamed(failure: Failure) -> object:
+    """Every operand takes the name of the latest definition. That includes a terminator's, which is
+    not in the body, and the block's input to the phis of every successor in the graph, whether or
+    not that is its child in the tree."""
     return all(
-        index == len(blocks[label].statements) - 1 and got == var
-        for ((label, index), _, var), got, _ in _misread(failure)
+        wanted and got == var and pred != label  # a self-loop is another matter
+        for ((label, _), pred, var), got, wanted in _misread(failure)
     )
-
-
-@in_renaming("phi inputs left with their old names", fails=[JOIN], passes=[FORK])
-def inputs_left(failure: Failure) -> object:
-    """Each block fills in its input to the phis of every successor in the graph, whether or not
-    that successor is its child in the tree."""
-    return all(reading.pred and got == reading.var for reading, got, _ in _misread(failure))
 
 
 @in_renaming("parameters not on the stacks", fails=[main("print a;")], passes=[INCREMENT])
@@ -217,15 +186,11 @@ def no_undef(failure: Failure) -> object:
     return unreached and failure.flaw.rule in ("raised IndexError", "raised KeyError")
 
 
-@with_undefs("an `undef` of the wrong type", passes=[JOIN, _BOTH_ARMS])
-def undef_mistyped(failure: Failure) -> object:
-    """It takes the type that `function.types()` gave its variable before any renaming."""
-    return failure.flaw.rule == "undef type"
-
-
-@with_undefs("an `undef` that does not dominate its use")
-def undef_misplaced(failure: Failure) -> object:
-    """It has to come before every statement that reads it. The start of the entry always does."""
+@with_undefs("an `undef` of the wrong type, or in the wrong place", passes=[JOIN, _BOTH_ARMS])
+def wrong_undef(failure: Failure) -> object:
+    """It takes the type that `function.types()` gave its variable before any renaming. It has to
+    come before every statement that reads it, and the start of the entry always does."""
     undefs = {each.dest for each in failure.output.statements() if each.op == "undef"}
     added = all(each.op != "undef" for each in failure.specimen.statements())
-    return failure.flaw.rule == "undefined" and added and failure.flaw.marked[-1] in undefs
+    too_late = failure.flaw.rule == "undefined" and added and failure.flaw.marked[-1] in undefs
+    return too_late or failure.flaw.rule == "undef type"
