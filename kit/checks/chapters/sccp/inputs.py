@@ -213,7 +213,11 @@ _ONE_PHI_RISES = [
         u: int = phi x .top y .h; v: int = phi x .top {middle} .h; br no .h .e; .e:""")
     for above, middle in ("xx", "tu")
 ]
-ODD_ORDERS = under(CONSTANTS, [*_QUIET_ROUNDS, *_DEAD_AND_LIVE, *_ONE_PHI_RISES])
+# A variable rises, and its first and last uses are in blocks that never run.
+_DEAD_USES = main(f""".top: {_ONE_TWO} no: bool = const false; o: bool = lt a a;
+    .h: i: int = phi x .top y .m; br no .d .m; .d: print i; .m: z: int = add i i; br o .h .e;
+    .e: br no .k .z; .k: print i; .z:""")
+ODD_ORDERS = under(CONSTANTS, [*_QUIET_ROUNDS, *_DEAD_AND_LIVE, *_ONE_PHI_RISES, _DEAD_USES])
 OTHER_PROBLEMS = [
     *ODD_ORDERS,
     *under(CONSTANTS, ODD_CONSTANTS),

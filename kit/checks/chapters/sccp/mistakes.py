@@ -31,8 +31,8 @@ def first_trip_only(failure: Failure) -> object:
 
 @in_uses("a use missing from its list")
 def use_lost(failure: Failure) -> object:
-    """A terminator is a use, and so is each of two equal instructions. So is every input of a phi,
-    under the phi's own block and that input's predecessor. A use may be laid out before its
+    """Every operand counts: a terminator's, those of two equal instructions, and each input of a
+    phi, under the phi's own block and that input's predecessor. A use may be laid out before its
     definition, so a list must never be started again."""
     return failure.flaw.rule in ("missing", "twins")
 
