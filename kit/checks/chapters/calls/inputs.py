@@ -381,6 +381,10 @@ _ROUTES = [
     "main() {} test /aa/ y=@two",
 ]
 OPTIMISM = [
+    # An edge is taken in one function, and dead between the same two labels in another.
+    """@main(p: bool) { .e: br p .a .b; .a: jmp .b; .b: y: int = call @k; }
+    @k: int { .e: z: int = const 0; t: bool = const true; br t .a .b;
+        .a: o: int = const 1; jmp .b; .b: x: int = phi z .e o .a; ret x; }""",
     "main() @f x=@g !x=3+@f; g() !ret x=3; h() x=4 @f ret",
     "main(c) @f x=@g ?x=1+@f; g(c) ?ret x=1",
     *("main() !x=@g; g() @f", "main(cx) ?x=2+x=@main+ret x=3"),

@@ -57,10 +57,11 @@ def decimal_floats(failure: Failure) -> object:
     return failure.flaw.rule.startswith("float")
 
 
-@in_operands("a constant that is not spelt as the contract asks")
+@in_operands("a constant with the wrong value or spelling")
 def wrong_char(failure: Failure) -> object:
     """A character, even a digit, is its one Unicode number, and a bool is `true` or `false`. Python
-    takes `True` for an int, and in a cache for `1` and `1.0`."""
+    takes `True` for an int, and in a cache for `1` and `1.0`. If the value is from another
+    function, look for a cache that outlives the call, such as a default argument."""
     return failure.flaw.rule.startswith(("char", "bool", "int"))
 
 

@@ -182,6 +182,10 @@ ODD_CODE = [
     entered("br p .g .e; .g: k: int = const 2; br p .g .n; .n:", "y: int = div a k; jmp .h;"),
     repeated("x: int = add u u; y: int = id u; z: int = add a a; w: int = add a a;", "u = undef;"),
     (repeated("x: int = id three; y: int = id a; z: int = div a three;"), {"three", "a"}),
+    # Every sort of instruction that could move is pinned.
+    (repeated(_EVERY_OPCODE, "c: char = const 'c'; print p f;"), {f"v.{name}" for name in OPS}),
+    (repeated("x: int = id a; k: int = const 2; u: int = undef;"), {"x", "k", "u"}),
+    (repeated("k: int = const 2; x: int = div a k; n: ptr<int> = ptradd m k;", _MEMORY), {*"xn"}),
 ]
 NESTED = [
     nest("x: int = add a i; y: int = mul a a; z: int = add x y; w: int = add z j; print w;"),

@@ -71,7 +71,10 @@ BINDING_TIMES = _analysis(
     prepare=inputs.to_divide,
     judge=judges.judge_division,
     expected=division,
-    criteria=(*SHAPES, Criterion("unknown phis", 1, inputs.GENERALISED, "loops")),
+    criteria=(
+        *SHAPES,
+        Criterion("unknown phis", 1, [*inputs.GENERALISED, inputs.WOKEN_LATE], "loops"),
+    ),
     families=(Family(partial(conveyor, ssa=True), 260), *both_ways(_chain, 260)),
     growth=(Growth(CHAIN, mistakes.DIVISION, lambda n: (_chain(n), {"n"})),),
     picture=_draw_division,

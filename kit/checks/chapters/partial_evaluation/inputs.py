@@ -126,6 +126,10 @@ STRAIGHT = [
     (main("m: ptr<int> = alloc a; store m a; x: int = load m; free m; print x a;"), {"a": 1}),
     (main("z: float = const 0.0; g: float = fdiv f z; print g;"), {"f": -1.0}),
 ]
+# `i` turns dynamic late, and its last reader comes after some that are dynamic by then.
+_LATE = """@main(x: int, n: int) { .e: no: bool = lt n n; .h: i: int = phi n .e y .h;
+    a: int = add i i; b: int = add i x; c: int = add i n; y: int = add x n; br no .h .d; .d: }"""
+WOKEN_LATE = (_LATE, {"n": 3})
 # One block with a different state from each side of a branch, whichever goes first.
 FORKS: list[Args] = [
     (main(f"k: int = const 1; br p {arms}; .set: k: int = const 2; .join: {join} print k;"), {})

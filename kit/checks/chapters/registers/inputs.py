@@ -114,7 +114,12 @@ ELBOWED = main(
     + "".join(f"{each}; s{n}: int = add a b;" for n, each in enumerate(_MEMORY))
     + "print y;"
 )
-CROWDED = [(each, 2) for each in (BOTH_FAR, UNREAD, WIDE_CALL, SWAP, ELBOWED)]
+# `d` is read from its slot while registers are free, and is needed again.
+_FROM_SLOT = [
+    f"@main(a: int, b: int, d: int) {{ print a b; {reader} d; print d; }}"
+    for reader in ("call @note", "x: int = call @show", "print")
+]
+CROWDED = [(each, 2) for each in (BOTH_FAR, UNREAD, WIDE_CALL, SWAP, ELBOWED, *_FROM_SLOT)]
 # Each has a variable that waits while a loop uses every other register.
 WAITING = [
     main(".top: no: bool = lt b b; .h: br no .h .done; .done: print a;"),

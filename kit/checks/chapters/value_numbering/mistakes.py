@@ -144,9 +144,10 @@ def phi_left(failure: Failure) -> object:
     passes=[*REPEATS, *inputs.LOOK_ALIKES, *inputs.PHIS, *BRANCHES, *inputs.COUNTERS],
 )
 def key_assumed(failure: Failure) -> object:
-    """This input comes with another `key` than `value_key`. Go by it alone, for every phi and every
-    opcode. A key may be any hashable value, even 0 or a variable's name, and only `None` is no key.
-    Compare the keys themselves, not their hashes or their text."""
+    """This input comes with another `key` than `value_key`. It may give any statement a key, or
+    none, and in `remove_redundant` a copy goes even if it has none. A key may be any hashable
+    value, even 0 or a variable's name, and only `None` is no key. Compare the keys that it gives,
+    for every phi and opcode, not their hashes or their text."""
     return failure.args[-1] is not value_key
 
 
