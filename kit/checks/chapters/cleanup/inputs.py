@@ -206,6 +206,9 @@ _TWO_BRANCHES = [  # `.x` and `.y` each have an empty block, which is `.e` or `.
     ".x: br q .e .f; .e: jmp .j; .f: jmp .j; .y: print a; .j: z: int = phi {} .e {} .f a .y;",
 ]
 ODD_EMPTY_BLOCKS = [
+    # A block with only a phi, which only another phi reads.
+    main(""".s: br p .l .e; .l: print a; .e: x: int = phi a .s b .l; jmp .j;
+        .j: y: int = phi x .e; print y;"""),
     *(
         main(f".top: br p .x .y; {shape.format(*inputs)} print z;")
         for shape, inputs in product(_TWO_BRANCHES, product("ab", repeat=2))

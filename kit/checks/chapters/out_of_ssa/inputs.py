@@ -107,7 +107,11 @@ _ECHOED = main(""".top: u: int = id a; print u; v: int = add a b; print v;
     .j: x: int = phi a .top; print x; w: int = id a; print w a;""")
 _ONE_SOURCE = main(""".top: c: int = const 77; br p .l .r; .l: br q .j .k; .r: br q .j .k;
     .j: x: int = phi c .l a .r; y: int = phi b .l c .r; print x y; .k:""")
+_UNDEF_SHARED = """.e: u: int = undef; br p .l .j; .l: v: int = add a b;
+    .j: x: int = phi u .e v .l; br p .k .d; .k: y: int = phi x .j; print y; .d:"""
 ODD_EDGES = [
+    # A name that an `undef` assigns also holds a real value, which has to be copied.
+    *_sharing("v=u x=u", main(_UNDEF_SHARED)),
     # Edges whose copies differ in any one place, or are the same and lead to different blocks.
     *_sharing("xk=xj yk=yj zk=zj", _edge_after_edge(_CHOICES), _edge_after_edge(_CHOICES[1:3])),
     *_sharing("x=a y=b", _ONE_SOURCE),  # or differ only in their destination
@@ -157,6 +161,8 @@ def _pairs_then_all(rival: str) -> str:
 
 
 ODD_COPIES = [
+    # Two copies of one variable, which can both go.
+    main("x: int = add a b; br p .l .r; .l: y: int = id x; print y; ret; .r: z: int = id x;"),
     *map(_pairs_then_all, "wxyz"),
     main("x: any = id a; y: any = id x; print y;"),
     # Types that fit one another, and still differ.

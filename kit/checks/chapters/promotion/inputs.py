@@ -91,6 +91,9 @@ FRESH = [
     .y: free p; count; br more .l .z; .z:"""
 ]
 ODD_VARIABLES = [
+    # Two cells that are versions of one name.
+    """p.1: ptr<int> = alloc one; p.2: ptr<int> = alloc one; store p.1 n; store p.2 m;
+    v: int = load p.1; w: int = load p.2; print v w;""",
     """thrice; .l: new p of bool; q: ptr<bool> = id p; br c .a .b; .a: store q d;
     .b: br c .x .y; .x: show p of bool; .y: count; br more .l .z; .z:""",
     # The `alloc` shares its block with a store to another cell, or with a second `alloc`.

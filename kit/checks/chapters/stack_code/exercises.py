@@ -67,6 +67,7 @@ TRANSLATE_STACK = implement(
         Criterion("loops", 1, inputs.LOOPS, "loops", count=5),
         Criterion("widening", 2, inputs.WIDENING, "loops chars", count=5),
     ),
+    traps=inputs.ODD_CASTS,
     growth=(Growth(DIAMONDS, "Across the edges", inputs.diamonds, 512),),
 )
 

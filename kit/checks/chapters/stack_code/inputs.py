@@ -51,6 +51,9 @@ WIDENING = [
     "push 'a'; load flag; br .a .j; .a: dup; putc; push 1; add; .j: print;",
     "push 'a'; dup; store c; store x; load x; load c; sub; print;",
 ]
+# Locals with the names that a cast might be given.
+_CAST_NAMES = [f"{var}{end}" for var in ("t", "t.1", "t0") for end in (".int", "_int")]
+ODD_CASTS = [f"local {var}: int; push 'a'; print; load {var}; print;" for var in _CAST_NAMES]
 REFUSED = [
     *("pop;", "push 1; add;", "push 1; swap;", "push 1; putc;", "push 1; br .a .a; .a:"),
     *("push true; push 1; add;", "push 1; push true; add;", ".h: push 1; load p; br .h .d; .d:"),
@@ -155,6 +158,8 @@ CYCLES = [
     main(f"{_START} br p .h .k; .h: a: int = add a one; .k: {_AGAIN} .h .d; .d: print a;"),
 ]
 ODD_FUNCTIONS = [
+    # A phi reads its neighbour's variable, which the body of the loop assigns again.
+    loop("x: int = phi a .top y .loop; y: int = phi b .top y .loop;", "print x; y = add y y;", ""),
     *WITH_PHIS,
     UNDEFINED_IN_ENTRY,
     main(".top: jmp .x; .x: a: int = phi b .top; b: int = phi a .top; print a b;"),

@@ -143,7 +143,11 @@ def undef_mistyped(failure: Failure) -> object:
     return failure.flaw.rule == "type" and failure.flaw.marked[-1] in undefs
 
 
-@in_ssa("right at a join, but wrong in a loop", fails=CYCLES[:1], passes=JOINS)
+# A join that reads a variable and then assigns it, as a loop's header does, but with no back edge.
+_NO_LOOP = "@main(n: int, p: bool) { br p .a .j; .a: print p; .j: n: int = add n n; .k: print n; }"
+
+
+@in_ssa("right at a join, but wrong in a loop", fails=CYCLES[:1], passes=[*JOINS, _NO_LOOP])
 def completed_early(failure: Failure) -> object:
     """Look at the input that a phi gets from a back edge. What that edge carries is not known until
     the whole body of the loop has been filled."""
