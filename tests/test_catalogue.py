@@ -7,7 +7,7 @@ from pathlib import Path
 from random import Random
 
 import pytest
-from marking import chapters, implement_exercises, mark
+from marking import chapters, implement_exercises, is_right, mark
 
 from kit.checks.cases import awkward_cases, case_of, cases_of
 from kit.checks.catalogue import answers_of, reference_answer
@@ -125,6 +125,16 @@ def test_mistakes_lose_points_and_are_named_rightly(chapter):
 
         assert ("<img" in as_html(report, chapter)) == bool(failure_picture(exercise, failure))
     assert len(unnamed) <= len(wrong) / 5, unnamed
+
+
+@by_chapter
+def test_wrong_answers_that_once_had_full_marks_lose_points(chapter):
+    """These are model-written, without sight of the checks. Each says what proves it wrong."""
+    names = {exercise.name for exercise in implement_exercises(chapter)}
+    for answer in json.loads((ROOT / "tests/once_missed.json").read_bytes()):
+        if (name := answer["exercise"]) in names:
+            report = mark(name, define(answer["source"], name), seed=1, explain=False)
+            assert not is_right(report), answer["about"]
 
 
 @by_chapter

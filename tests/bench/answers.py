@@ -16,7 +16,7 @@ from statistics import median
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from marking import mark  # noqa: E402
+from marking import is_right, mark  # noqa: E402
 
 from kit.checks.assess import Cost  # noqa: E402
 from kit.checks.feedback import as_text  # noqa: E402
@@ -24,13 +24,13 @@ from kit.checks.registry import find_exercise  # noqa: E402
 from kit.checks.source import define  # noqa: E402
 
 
-def verdict(answer, report):
-    full = report.earned == report.exercise.points
+def verdict(answer, report, timed):
+    full = is_right(report)
     if answer["kind"] == "wrong":
         return "MISSED" if full else "named" if report.mistake else "unnamed"
     if not full:
         return "REFUSED"
-    if answer["kind"] == "slow":
+    if answer["kind"] == "slow" and timed:
         return "told slow" if report.slowness else "NOT TOLD SLOW"
     return "RIGHT, BUT TOLD SLOW" if report.slowness else "right"
 
@@ -56,7 +56,7 @@ def main():
             code = define(answer["source"], name)
             report = mark(name, code, seed=options.seed, cost=cost, explain=not options.quick)
             seconds.append(time.process_time() - start)
-            counts[found := verdict(answer, report)] += 1
+            counts[found := verdict(answer, report, not options.quick)] += 1
             told = f"  => {report.mistake.name}" if report.mistake else ""
             print(f"{found:10} {seconds[-1]:4.1f}s {name}: {about}{told}", flush=True)
             if options.show or found == "REFUSED":

@@ -159,7 +159,9 @@ CYCLES = [
 ]
 ODD_FUNCTIONS = [
     # A phi reads its neighbour's variable, which the body of the loop assigns again.
-    loop("x: int = phi a .top y .loop; y: int = phi b .top y .loop;", "print x; y = add y y;", ""),
+    """@main(n: int) { .e: one: int = const 1;
+       .h: a: int = phi n .e c .b; b: int = phi n .e a .b; print a b; g: bool = gt a one;
+       br g .b .d; .b: c: int = sub a one; a: int = add a a; jmp .h; .d: }""",
     *WITH_PHIS,
     UNDEFINED_IN_ENTRY,
     main(".top: jmp .x; .x: a: int = phi b .top; b: int = phi a .top; print a b;"),
